@@ -16,11 +16,11 @@ from timing import Targets, data, header, row, timed
 
 import howmanyk
 from howmanyk.cli import main as command
-from howmanyk.engine.distances import nearest
-from howmanyk.engine.jit import step
-from howmanyk.engine.lanes import spread, total
-from howmanyk.engine.points import pack
-from howmanyk.files.write import write_labels
+from howmanyk.io.labels import write_labels
+from howmanyk.kernels.distances import nearest
+from howmanyk.kernels.jit import step
+from howmanyk.kernels.points import pack
+from howmanyk.kernels.simd import broadcast, total
 from howmanyk.methods.table import METHODS
 from howmanyk.views.plots.overview import PLOTS
 
@@ -126,7 +126,7 @@ def flops_of_chains(count):
 
     @step
     def chains(turns, factor):
-        a, b, c, d = spread(factor), spread(factor + 1), spread(factor + 2), spread(factor + 3)
+        a, b, c, d = broadcast(factor), broadcast(factor + 1), broadcast(factor + 2), broadcast(factor + 3)
         e, f, g, h = a + 4, b + 4, c + 4, d + 4
         for _ in range(turns):
             a, b = a * factor + 1, b * factor + 1

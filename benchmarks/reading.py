@@ -8,7 +8,7 @@ import pandas as pd
 from timing import Targets, data, header, row, timed
 
 import howmanyk
-from howmanyk.tables.prepare import prepare
+from howmanyk.preprocessing.prepare import prepare
 from howmanyk.threads import thread_count
 
 

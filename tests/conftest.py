@@ -7,7 +7,7 @@ import pytest
 
 # numba misses changes to a kernel that another file calls, so each state of the source gets its own cache.
 _kernels = sorted((Path(__file__).parents[1] / "src").rglob("*.py"))
-_source = b"".join(text for path in _kernels if b"numba" in (text := path.read_bytes()) or b"engine.jit" in text)
+_source = b"".join(text for path in _kernels if b"numba" in (text := path.read_bytes()) or b"kernels.jit" in text)
 os.environ["NUMBA_CACHE_DIR"] = str(Path(tempfile.gettempdir(), f"howmanyk-{hashlib.sha256(_source).hexdigest()[:16]}"))
 
 

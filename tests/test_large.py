@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import howmanyk
 from howmanyk.cli import main
-from howmanyk.files import pieces
+from howmanyk.io import pieces
 
 X, TRUTH = blobs(4, 10_000, 5)  # sorted by cluster
 X, TRUTH = X[:36_000].round(3), TRUTH[:36_000]

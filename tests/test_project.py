@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ORDER = [
     *("errors", "optional", "wording", "progress", "threads", "sampling"),
-    *("files", "tables", "engine", "methods", "verdict", "portrait", "views"),
+    *("io", "preprocessing", "kernels", "methods", "selection", "diagnostics", "views"),
     *("curves", "sweeps", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
 ]
 

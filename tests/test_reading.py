@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 import howmanyk
-from howmanyk.files import read as reading
+from howmanyk.io import readers as reading
 
 RNG = np.random.default_rng(0)
 CLEAN = pd.DataFrame(

@@ -15,7 +15,8 @@ from helpers import blobs
 
 import howmanyk
 from howmanyk.cli import main
-from howmanyk.files import append, write
+from howmanyk.io import append
+from howmanyk.io import labels as write
 
 X, TRUTH = blobs(3, 40)
 X, TRUTH = X[:105], TRUTH[:105]

@@ -7,8 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from howmanyk.verdict.candidates import TOPS
-from howmanyk.verdict.network import LAYERS, RULED_OUT, forward
+from howmanyk.selection.candidates import TOPS
+from howmanyk.selection.network import LAYERS, RULED_OUT, forward
 
 WIDTH, TOLD, PASSED = 48, 24, 12
 _CANDIDATES_PER_BATCH = 64 * 14

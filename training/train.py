@@ -5,12 +5,12 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-from lessons import make_lessons
 from simulator import CLOSE_CALLS, FITTED, UNSEEN
 
-from howmanyk.verdict.network import weigh
+from examples import make_lessons
+from howmanyk.selection.network import predict_k
 
-MODEL = Path(__file__).parents[1] / "src" / "howmanyk" / "verdict" / "model.npz"
+MODEL = Path(__file__).parents[1] / "src" / "howmanyk" / "selection" / "model.npz"
 TEST_SEED = 10**7
 
 
@@ -18,7 +18,7 @@ def marks(members, lessons):
     """For each lesson: whether the answer was right, the confidence, the surprise, and the ARI of the labels."""
     rows = []
     for lesson in lessons:
-        shares, fits = weigh(members, lesson.values.astype(np.float32), lesson.valid)
+        shares, fits = predict_k(members, lesson.values.astype(np.float32), lesson.valid)
         answer = shares.argmax()
         ari = lesson.recovery[fits[:, answer].argmax(), answer] if answer < len(shares) - 1 else np.nan
         rows.append([answer == lesson.answer, shares[answer], -np.log(shares[lesson.answer]), ari])

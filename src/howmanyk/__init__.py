@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from howmanyk.curves import Elbow, elbow
     from howmanyk.estimation import estimate
     from howmanyk.estimator import AutoCluster
+    from howmanyk.io.sources import read
     from howmanyk.result import Result
     from howmanyk.sweeps import Sweep, sweep
-    from howmanyk.tables.sources import read
 
 __version__ = "0.1.0"
 __all__ = ["AutoCluster", "Elbow", "InputError", "Result", "Sweep", "elbow", "estimate", "read", "sweep"]
@@ -24,7 +24,7 @@ _HOMES = {
     "Sweep": "sweeps",
     "elbow": "curves",
     "estimate": "estimation",
-    "read": "tables.sources",
+    "read": "io.sources",
     "sweep": "sweeps",
 }
 

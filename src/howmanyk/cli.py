@@ -75,9 +75,10 @@ def _elbow_parser() -> argparse.ArgumentParser:
 
 
 def _estimate(options: argparse.Namespace) -> Any:
-    from howmanyk.files import formats, write
-    from howmanyk.tables.sources import sheets_of
-    from howmanyk.tables.table import Table
+    from howmanyk.io import labels as write
+    from howmanyk.io import writers as formats
+    from howmanyk.io.sources import sheets_of
+    from howmanyk.io.table import Table
 
     _check_outputs(options)
     source = howmanyk.read(options.file, **_chosen(options, "sheet", "header", "separator", "decimal", "encoding"))
@@ -104,7 +105,8 @@ def _estimate(options: argparse.Namespace) -> Any:
 
 
 def _check_outputs(options: argparse.Namespace) -> None:
-    from howmanyk.files import outputs, pieces, write
+    from howmanyk.io import labels as write
+    from howmanyk.io import outputs, pieces
 
     taken = pieces.files_at(options.file)
     kinds = [(options.labels, write.SUFFIXES), (options.report, outputs.PAGES), (options.plot, outputs.PICTURES)]
@@ -121,7 +123,7 @@ def _client(address: str | None) -> Any:
 def _save_overview(result: Any, target: Path) -> None:
     from matplotlib.figure import Figure
 
-    from howmanyk.files.outputs import replacing
+    from howmanyk.io.outputs import replacing
     from howmanyk.views.plots.overview import SIZE
 
     with replacing(target) as draft, warnings.catch_warnings():
@@ -152,8 +154,8 @@ def _tidy_interrupts() -> Iterator[None]:
 
 
 def _elbow(options: argparse.Namespace) -> Any:
-    from howmanyk.tables.checks import exact_matrix
-    from howmanyk.tables.read import read
+    from howmanyk.io.checks import exact_matrix
+    from howmanyk.io.inputs import read
 
     try:
         columns = [[float(word) for word in re.split(r"[\s,]+", " ".join(options.curve).strip(" ,"))]]

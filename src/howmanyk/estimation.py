@@ -3,27 +3,27 @@
 from collections.abc import Iterable
 from typing import Any
 
-from howmanyk.engine.clusterers import clusterer_for
-from howmanyk.engine.clustering import means_from
-from howmanyk.engine.partitions import Partitions
+from howmanyk.diagnostics.diagnostics import Diagnostics
+from howmanyk.diagnostics.sample import DisplaySample
 from howmanyk.errors import InputError
+from howmanyk.io.blocks import Blocks
+from howmanyk.io.checks import checked_ks, checked_seed, checked_weights
+from howmanyk.io.reservoir import sample_of
+from howmanyk.io.sources import read
+from howmanyk.io.table import Table
+from howmanyk.kernels.clusterers import clusterer_for
+from howmanyk.kernels.clustering import means_from
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.table import METHODS, method_name
-from howmanyk.portrait.portrait import Portrait
-from howmanyk.portrait.specimen import Specimen
+from howmanyk.preprocessing.prepare import Prepared, prepare
+from howmanyk.preprocessing.sparse import COMPONENTS, Basis, is_sparse
 from howmanyk.progress import Report, reporting
 from howmanyk.result import Result
-from howmanyk.tables.blocks import Blocks
-from howmanyk.tables.checks import checked_ks, checked_seed, checked_weights
-from howmanyk.tables.lottery import sample_of
-from howmanyk.tables.prepare import Prepared, prepare
-from howmanyk.tables.sources import read
-from howmanyk.tables.sparse import COMPONENTS, Basis, is_sparse
-from howmanyk.tables.table import Table
+from howmanyk.selection import classic
+from howmanyk.selection.census import Census, by_size, take_census
+from howmanyk.selection.decide import Verdict, decide
+from howmanyk.selection.rare import with_rare_clusters
 from howmanyk.threads import thread_count
-from howmanyk.verdict import classic
-from howmanyk.verdict.census import Census, by_size, take_census
-from howmanyk.verdict.decide import Verdict, decide
-from howmanyk.verdict.rare import with_rare_clusters
 from howmanyk.wording import counted
 
 
@@ -96,13 +96,13 @@ def estimate(
             )
 
         census = count_rows(verdict)
-        if census.rows > len(prepared.sample) and verdict.weighing and clusterer is None:
+        if census.rows > len(prepared.sample) and verdict.posterior and clusterer is None:
             wider = with_rare_clusters(verdict, census.outskirts.winners, ks, seed, threads)
             verdict, census = (verdict, census) if wider is verdict else (wider, count_rows(wider))
     labeller, labels = by_size(census, prepared.recipe, verdict.labeller, blocks)
     order = labeller.numbers[:-1].argsort()
     sizes, sample = census.counts[1:][order].tolist(), prepared.exact_sample
-    specimen = Specimen.draw(table, prepared, labeller(table) if blocks else labels, census.rows, seed)
+    specimen = DisplaySample.draw(table, prepared, labeller(table) if blocks else labels, census.rows, seed)
     distinct = min(prepared.distinct_rows, len(sample))
     options = {"k": k if isinstance(k, range) else ks, "method": method, "scale": scale, "columns": columns}
     options |= {"exclude": exclude, "sample_weight": sample_weight, "metric": metric, "clusterer": clusterer}
@@ -121,7 +121,9 @@ def estimate(
         notes=[*verdict.notes, *prepared.notes, *_notes_on_rows(table, census, basis)],
         outcomes=survey.outcomes,
         refusals=survey.refusals,
-        portrait=Portrait(specimen, verdict, sample, distinct, sizes, census.rows, survey.outcomes, seed, threads),
+        diagnostics=Diagnostics(
+            specimen, verdict, sample, distinct, sizes, census.rows, survey.outcomes, seed, threads
+        ),
         source=table.title or "Your table",
         call=_call(table, **options, random_state=seed),
         _labeller=labeller,

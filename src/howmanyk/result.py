@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from howmanyk.diagnostics.profiles import ClusterProfile
 from howmanyk.errors import InputError
-from howmanyk.files.outputs import PAGES, check_output, replacing
-from howmanyk.portrait.profiles import ClusterProfile
-from howmanyk.tables.blocks import Collection
-from howmanyk.tables.sparse import Basis
-from howmanyk.verdict.census import RowLabeller
+from howmanyk.io.blocks import Collection
+from howmanyk.io.outputs import PAGES, check_output, replacing
+from howmanyk.preprocessing.sparse import Basis
+from howmanyk.selection.census import RowLabeller
 from howmanyk.views.findings import Findings
 from howmanyk.views.report.page import notebook_summary, page, profile_table
 from howmanyk.views.terminal import profile_text, summary
@@ -46,7 +46,7 @@ class Result(Findings):
 
     def profile(self, k: int | None = None) -> Profile:
         """Each cluster's size, its typical values in the table's own units, and what sets it apart."""
-        return Profile(self.portrait.profiles(k))
+        return Profile(self.diagnostics.profiles(k))
 
     def plot(self, kind: str = "overview", ax: Any = None, **options: Any) -> Any:
         """Draw a picture, and return its axes; for the overview, its figure.

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from howmanyk.curves import Elbow, elbow
-from howmanyk.engine.clusterers import clusterer_for
-from howmanyk.engine.clustering import Clustering
-from howmanyk.engine.partitions import Partitions
 from howmanyk.errors import InputError
+from howmanyk.io.checks import MAX_K, check_distances, checked_ks, checked_seed, checked_weights, exact_matrix
+from howmanyk.io.inputs import read
+from howmanyk.kernels.clusterers import clusterer_for
+from howmanyk.kernels.clustering import Clustering
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods import table as methods
 from howmanyk.progress import Report, reporting
-from howmanyk.tables.checks import MAX_K, check_distances, checked_ks, checked_seed, checked_weights, exact_matrix
-from howmanyk.tables.read import read
 from howmanyk.threads import thread_count
 
 

@@ -1,8 +1,8 @@
 """Simulated tables with known clusters. A label of -1 marks a stray row."""
 
 from simulator import close_calls, clouds, measured, shapes, unseen
-from simulator.blemishes import blemished
-from simulator.dice import Dice
+from simulator.corruptions import blemished
+from simulator.random_params import Dice
 
 # Each family: its share of the tables, what makes it, and which blemishes it can bear.
 FITTED = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.clouds import cloud
-from simulator.dice import labelled
+from simulator.random_params import labelled
 from simulator.shapes import polar
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.dice import labelled
+from simulator.random_params import labelled
 
 KINDS = {"normal": 10, "heavy": 2, "ball": 1.5, "cube": 1.5, "skewed": 2, "peaked": 0.7, "bent": 1, "cut": 0.5}
 

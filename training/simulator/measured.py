@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulator.clouds import KINDS, cloud, layout, mixture, separated, single, some_k, some_separation
-from simulator.dice import labelled
+from simulator.random_params import labelled
 
 
 def k_or_one(dice, most):

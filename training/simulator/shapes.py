@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 from scipy.stats import qmc
 
 from simulator.clouds import cloud, layout
-from simulator.dice import labelled
+from simulator.random_params import labelled
 
 
 class Pen:

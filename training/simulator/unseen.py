@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simulator.dice import labelled
+from simulator.random_params import labelled
 from simulator.shapes import polar
 
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from howmanyk.engine.clustering import squared_distances
-from howmanyk.engine.partitions import Partitions
 from howmanyk.errors import InputError
+from howmanyk.kernels.clustering import squared_distances
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores, lowest
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howmanyk.engine.partitions import Partitions
 from howmanyk.errors import InputError
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
 
 MIXTURE_ROWS = 5000

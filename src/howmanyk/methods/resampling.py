@@ -6,10 +6,10 @@ from numbers import Integral
 
 import numpy as np
 
-from howmanyk.engine.agreement import contingency
-from howmanyk.engine.clusterers import Clusterer
-from howmanyk.engine.partitions import Partitions
 from howmanyk.errors import InputError
+from howmanyk.kernels.agreement import contingency
+from howmanyk.kernels.clusterers import Clusterer
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
 from howmanyk.threads import run_each
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from howmanyk.engine.partitions import Partitions
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
 
 LEAST_SHARE = 0.2  # of every cluster's rows must lie above the overall mean

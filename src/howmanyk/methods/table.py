@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from howmanyk.engine.partitions import Partitions
 from howmanyk.errors import InputError
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods import compactness, elbow, likelihood, pairwise, resampling, silhouettes
 from howmanyk.methods.scores import Rule, Scores, first_at_most, highest, last_at_least, lowest
 

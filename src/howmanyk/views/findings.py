@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from howmanyk.diagnostics.diagnostics import Diagnostics
 from howmanyk.methods.table import Outcome
-from howmanyk.portrait.portrait import Portrait
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,7 +25,7 @@ class Findings:
     notes: list[str]
     outcomes: dict[str, Outcome]  # of the classic methods that were run
     refusals: dict[str, str]  # why others do not apply
-    portrait: Portrait
+    diagnostics: Diagnostics
 
     @property
     def confidence(self) -> float | None:

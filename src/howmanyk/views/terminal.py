@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from howmanyk.diagnostics.profiles import ClusterProfile
 from howmanyk.methods.examination import Examination, Picks
-from howmanyk.portrait.profiles import ClusterProfile
 from howmanyk.views.findings import Findings
 from howmanyk.wording import counted, figure, listed, percent, printable, shortened
 
@@ -44,7 +44,7 @@ def summary(findings: Findings) -> str:
     lines = [headline(findings), *filter(None, [rival(findings)]), *_bars(findings)]
     if findings.k > 1:
         lines.append(f"Sizes, of {counted(findings.rows, 'row')}:")
-        lines += profile_lines(findings.portrait.profiles()[:_MOST_CLUSTERS])
+        lines += profile_lines(findings.diagnostics.profiles()[:_MOST_CLUSTERS])
         if rest := findings.sizes[_MOST_CLUSTERS:]:
             lines.append(f"  and {len(rest)} more, of {rest[-1]:,} to {rest[0]:,} rows")
     else:

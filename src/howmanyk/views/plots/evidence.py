@@ -32,7 +32,7 @@ def probabilities(findings: Findings, ax: Any = None) -> Any:
 
 def groups(findings: Findings, ax: Any = None) -> Any:
     """Cut the rows into k pieces and join those with no valley between them. The count stops at the true number."""
-    ax, counts = one(ax), findings.portrait.separate_groups
+    ax, counts = one(ax), findings.diagnostics.separate_groups
     ax.axhline(findings.k, color=ACCENT, lw=1, ls="--")
     ax.annotate(
         f"the answer: {findings.k}",
@@ -51,12 +51,12 @@ def groups(findings: Findings, ax: Any = None) -> Any:
 
 
 def elbow(findings: Findings, ax: Any = None, explained: bool = False) -> Any:
-    return curves.elbow(findings.portrait.elbow, ax, explained, findings.portrait.structureless)
+    return curves.elbow(findings.diagnostics.elbow, ax, explained, findings.diagnostics.structureless)
 
 
 def scores(findings: Findings, ax: Any = None, method: str | None = None) -> Any:
     """Any method's score, with its standard errors if it has them."""
-    outcome = findings.portrait.outcome(method or ("silhouette" if findings.probabilities else findings.method))
+    outcome = findings.diagnostics.outcome(method or ("silhouette" if findings.probabilities else findings.method))
     ax, ks = one(ax), list(outcome.scores)
     errors = [outcome.errors[k] for k in ks] if outcome.errors else None
     ax.errorbar(ks, list(outcome.scores.values()), errors, fmt="o-", color=INK, ms=3, lw=1.3, ecolor=SOFT, capsize=2)
@@ -66,15 +66,15 @@ def scores(findings: Findings, ax: Any = None, method: str | None = None) -> Any
 
 def silhouettes(findings: Findings, ax: Any = None, ks: Any = None) -> np.ndarray:
     """Silhouette plots side by side, each with the rule that it fails."""
-    ks = findings.portrait.nearby(4, least=2) if ks is None else list(np.ravel(ks).tolist())
+    ks = findings.diagnostics.nearby(4, least=2) if ks is None else list(np.ravel(ks).tolist())
     if not ks or min(ks) < 2:
         raise InputError("silhouettes need two clusters or more")
-    found = {k: findings.portrait.silhouettes(k) for k in ks}
+    found = {k: findings.diagnostics.silhouettes(k) for k in ks}
     best = min((k for k in ks if found[k].reaches_the_mean), key=lambda k: found[k].unevenness, default=None)
     left = min(-0.1, *(group[-1] for one_k in found.values() for group in one_k.by_cluster if len(group)))
     panels = several(ax, len(ks), 4, (2.9, 3.8))
     for panel, (k, values) in zip(panels, found.items(), strict=True):
-        level, top = findings.portrait.level(k), 0.0
+        level, top = findings.diagnostics.level(k), 0.0
         for cluster, (group, size) in enumerate(zip(values.by_cluster, level.sizes, strict=True)):
             height, shown = size / sum(level.sizes), group[:: 1 + len(group) // 300]
             panel.fill_betweenx(

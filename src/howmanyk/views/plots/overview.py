@@ -35,7 +35,7 @@ def overview(findings: Findings, ax: Any = None) -> Any:
     rows.scatter(findings, figure.add_subplot(grid[1, :3]))
     if findings.k > 1:
         clusters(findings, figure.add_subplot(grid[1, 3:]))
-    elif columns := findings.portrait.telling_columns(3):
+    elif columns := findings.diagnostics.telling_columns(3):
         parts = grid[1, 3:].subgridspec(len(columns), 1)
         for at, name in enumerate(columns):
             _histogram(findings, name, figure.add_subplot(parts[at]))
@@ -46,7 +46,7 @@ def overview(findings: Findings, ax: Any = None) -> Any:
 
 
 def _histogram(findings: Findings, name: str, ax: Any) -> None:
-    counts, edges = findings.portrait.histogram(name)
+    counts, edges = findings.diagnostics.histogram(name)
     styled(ax).stairs(counts, edges, fill=True, color=colour(0), alpha=0.75)
     ax.set_yticks([])
     titled(ax, name[:60])
@@ -55,7 +55,7 @@ def _histogram(findings: Findings, name: str, ax: Any) -> None:
 def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
     """Each cluster's size, and what sets it apart."""
     ax = ax if ax is not None else new_figure(6.4, 4.6).add_subplot()
-    profiles, level = findings.portrait.profiles(k), findings.portrait.level(k)
+    profiles, level = findings.diagnostics.profiles(k), findings.diagnostics.level(k)
     shown = profiles[:_MOST_DESCRIBED]
     for at, profile in enumerate(shown):
         ax.barh(
@@ -91,8 +91,8 @@ PLOTS: dict[str, Callable[..., Any]] = {
     "probabilities": evidence.probabilities,
     "groups": evidence.groups,
     "elbow": evidence.elbow,
-    "hyperbola": lambda findings, ax=None: curves.hyperbola(findings.portrait.elbow, ax),
-    "aspects": lambda findings, ax=None: curves.aspects(findings.portrait.elbow, ax),
+    "hyperbola": lambda findings, ax=None: curves.hyperbola(findings.diagnostics.elbow, ax),
+    "aspects": lambda findings, ax=None: curves.aspects(findings.diagnostics.elbow, ax),
     "silhouettes": evidence.silhouettes,
     "scores": evidence.scores,
     "scatter": rows.scatter,

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from howmanyk.portrait.portrait import Portrait
-from howmanyk.portrait.projection import Projection
+from howmanyk.diagnostics.axes import Coordinates
+from howmanyk.diagnostics.diagnostics import Diagnostics
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import colour
 from howmanyk.wording import printable, shortened
@@ -14,27 +14,27 @@ _MOST_POINTS = 3000
 
 
 def shown_ks(findings: Findings) -> list[int]:
-    return findings.portrait.nearby(8 if findings.k <= 30 else 3 if findings.k <= 250 else 1)
+    return findings.diagnostics.nearby(8 if findings.k <= 30 else 3 if findings.k <= 250 else 1)
 
 
 def numbers_for(findings: Findings) -> dict[str, Any]:
-    portrait = findings.portrait
-    whole = portrait.elbow.curve[1] or 1
+    diagnostics = findings.diagnostics
+    whole = diagnostics.elbow.curve[1] or 1
     return {
         "k": findings.k,
-        "flat": _view(portrait, portrait.projection(2)),
-        "solid": _view(portrait, portrait.projection(3)),
-        "levels": {k: _level(portrait, k) for k in shown_ks(findings)},
+        "flat": _view(diagnostics, diagnostics.projection(2)),
+        "solid": _view(diagnostics, diagnostics.projection(3)),
+        "levels": {k: _level(diagnostics, k) for k in shown_ks(findings)},
         "probabilities": findings.probabilities,
-        "groups": portrait.separate_groups,
-        "elbow": {k: value / whole for k, value in portrait.elbow.curve.items()},
-        "structureless": {k: value / whole for k, value in portrait.structureless.items()},
+        "groups": diagnostics.separate_groups,
+        "elbow": {k: value / whole for k, value in diagnostics.elbow.curve.items()},
+        "structureless": {k: value / whole for k, value in diagnostics.structureless.items()},
     }
 
 
-def _view(portrait: Portrait, view: Projection) -> dict[str, Any]:
+def _view(diagnostics: Diagnostics, view: Coordinates) -> dict[str, Any]:
     """Coordinates from 0 to 1000 across the clustered rows. Outliers stop a little outside, and gaps are null."""
-    inside = view.points[portrait.specimen.labels >= 0]
+    inside = view.points[diagnostics.sample.labels >= 0]
     low, high = np.nan_to_num(np.fmin.reduce(inside)), np.nan_to_num(np.fmax.reduce(inside))
     places = np.clip((view.points[:_MOST_POINTS] - low) / np.where(high > low, high - low, 1), -0.04, 1.04)
     return {
@@ -44,8 +44,8 @@ def _view(portrait: Portrait, view: Projection) -> dict[str, Any]:
     }
 
 
-def _level(portrait: Portrait, k: int) -> dict[str, Any]:
-    level = portrait.level(k)
+def _level(diagnostics: Diagnostics, k: int) -> dict[str, Any]:
+    level = diagnostics.level(k)
     found = {
         "labels": level.labels[:_MOST_POINTS].tolist(),
         "sizes": level.sizes,
@@ -53,7 +53,7 @@ def _level(portrait: Portrait, k: int) -> dict[str, Any]:
     }
     if k == 1:
         return found
-    values, steps = portrait.silhouettes(k), max(4, 400 // k)
+    values, steps = diagnostics.silhouettes(k), max(4, 400 // k)
     thinned = [
         group[np.linspace(0, len(group) - 1, steps).astype(int)] if len(group) else group for group in values.by_cluster
     ]

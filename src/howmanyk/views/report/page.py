@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from importlib import resources
 from string import Template
 
+from howmanyk.diagnostics.profiles import ClusterProfile
 from howmanyk.methods.table import METHODS
-from howmanyk.portrait.profiles import ClusterProfile
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import colour
 from howmanyk.views.report.numbers import numbers_for, shown_ks
@@ -32,10 +32,10 @@ def _asset(name: str) -> str:
 
 
 def page(findings: Findings, source: str, command: str) -> str:
-    portrait, script, ks = findings.portrait, _asset("script.js"), shown_ks(findings)
-    columns = portrait.telling_columns(_MOST_COLUMNS)
+    diagnostics, script, ks = findings.diagnostics, _asset("script.js"), shown_ks(findings)
+    columns = diagnostics.telling_columns(_MOST_COLUMNS)
     buttons = [f'<button type="button" data-k="{k}">{k}<small>{_chance(findings, k)}</small></button>' for k in ks]
-    sampled = "" if portrait.specimen.is_whole else "Pictures, typical values and sizes at other k come from a sample."
+    sampled = "" if diagnostics.sample.is_whole else "Pictures, typical values and sizes at other k come from a sample."
     return Template(_asset("page.html")).substitute(
         style=_asset("style.css"),
         script=script,
@@ -45,17 +45,19 @@ def page(findings: Findings, source: str, command: str) -> str:
         extent=f"{counted(findings.rows, 'row')}, {counted(len(findings.columns), 'column')} used",
         headline=_text(headline(findings)),
         meaning=_text(_meaning(findings)),
-        reasons=_items([*findings.reasons, *portrait.verdict.notes]),
+        reasons=_items([*findings.reasons, *diagnostics.verdict.notes]),
         section="The rows" if findings.k == 1 else "The clusters",
         buttons="".join(buttons),
         profiles="".join(_level(findings, k, columns) for k in ks),
         sampled=sampled,
         no_probabilities="" if findings.probabilities else "hidden",
-        elbow=_text(portrait.elbow.conclusion),
+        elbow=_text(diagnostics.elbow.conclusion),
         methods=_methods(findings),
-        surveyed=f"Each on k-means, for {counted(portrait.surveyed_rows, 'row')}." if len(portrait.known) < 2 else "",
+        surveyed=f"Each on k-means, for {counted(diagnostics.surveyed_rows, 'row')}."
+        if len(diagnostics.known) < 2
+        else "",
         columns=_text(listed([shortened(name) for name in findings.columns], 30)),
-        notes=_items(note for note in findings.notes if note not in portrait.verdict.notes),
+        notes=_items(note for note in findings.notes if note not in diagnostics.verdict.notes),
         command=_text(command, 5000),
     )
 
@@ -72,7 +74,7 @@ def _meaning(findings: Findings) -> str:
 
 
 def _level(findings: Findings, k: int, columns: list[str]) -> str:
-    profiles, level = findings.portrait.profiles(k), findings.portrait.level(k)
+    profiles, level = findings.diagnostics.profiles(k), findings.diagnostics.level(k)
     remark = (
         "" if k == findings.k else f'<p class="aside">This is k = {k}, for comparison. The answer is {findings.k}.</p>'
     )
@@ -101,7 +103,7 @@ def profile_table(profiles: list[ClusterProfile], colours: list[int], columns: l
 
 
 def _methods(findings: Findings) -> str:
-    survey, by_k = findings.portrait.survey, dict[int, list[str]]()
+    survey, by_k = findings.diagnostics.survey, dict[int, list[str]]()
     for name, outcome in survey.outcomes.items():
         by_k.setdefault(outcome.k if outcome.found else 0, []).append(name)
     by_k.setdefault(0, []).extend(survey.refusals)
@@ -116,8 +118,8 @@ def _methods(findings: Findings) -> str:
 
 def notebook_summary(findings: Findings) -> str:
     """`tex2jax_ignore` and `mathjax_ignore` keep notebooks from reading a $ as mathematics."""
-    profiles = findings.portrait.profiles()[:12]
-    table = profile_table(profiles, list(range(findings.k)), findings.portrait.telling_columns(4))
+    profiles = findings.diagnostics.profiles()[:12]
+    table = profile_table(profiles, list(range(findings.k)), findings.diagnostics.telling_columns(4))
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{_text(headline(findings))}</b> {_text(rival(findings))}</p>'
         f"<ul>{_items(findings.reasons)}</ul>{table}"

@@ -1,0 +1,96 @@
+"""Checks on the arguments that every door shares."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from howmanyk.errors import InputError
+from howmanyk.io.table import Table
+
+MAX_K = 1000
+
+
+def checked_ks(k: int | Iterable[int]) -> list[int]:
+    """The values of k, ascending. One number stands for itself."""
+    if isinstance(k, tuple) and len(k) == 2 and all(isinstance(end, Integral) for end in k) and k[1] - k[0] > 1:
+        raise InputError(f"k={k} could be two values or a span; write range({k[0]}, {k[1] + 1}) or {list(k)}")
+    ks: set[int] = set()
+    for value in k if isinstance(k, Iterable) and not isinstance(k, str) else [k]:
+        if not isinstance(value, Integral) or isinstance(value, bool) or not 1 <= int(value) <= MAX_K:
+            raise InputError(f"k must be whole numbers from 1 to {MAX_K}, such as range(2, 9); got {value!r}")
+        ks.add(int(value))
+    if not ks:
+        raise InputError(f"k={k!r} holds no values")
+    return sorted(ks)
+
+
+def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(rows)
+    try:
+        weights = np.array(sample_weight, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"sample_weight must be numbers: {error}") from error
+    if weights.shape != (rows,):
+        raise InputError(
+            f"sample_weight must have one number for each of the {rows} rows; its shape is {weights.shape}"
+        )
+    bad = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(bad):
+        raise InputError(f"sample_weight[{bad[0]}] is {weights[bad[0]]}; weights must be finite and not negative")
+    if not weights.any():
+        raise InputError("every sample_weight is zero; at least one weight must be above zero")
+    return weights
+
+
+def checked_seed(random_state: Any) -> int:
+    """One number from which every random choice follows. None draws a fresh one."""
+    if isinstance(random_state, Integral) and int(random_state) >= 0:
+        return int(random_state)
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**31))
+    raise InputError(f"random_state must be a whole number from 0 up, a NumPy generator or None; got {random_state!r}")
+
+
+def check_size(table: Table) -> None:
+    if len(table) == 0:
+        raise InputError("the table has no rows")
+    if not table.names:
+        raise InputError("the table has no columns")
+
+
+def check_finite(table: Table, names: list[str], values: np.ndarray, allow_missing: bool) -> bool:
+    """Refuse infinity, naming its cell, and say whether any value is missing."""
+    if np.isfinite(np.einsum("ij->", values)):  # with no array of flags; an overflow only costs the closer look
+        return False
+    bad = np.isinf(values) if allow_missing else ~np.isfinite(values)
+    if bad.any():
+        row, column = divmod(int(bad.argmax()), values.shape[1])
+        what = "infinity" if np.isinf(values[row, column]) else "a missing value (NaN)"
+        raise InputError(f"{table.place(row)}, column {names[column]!r} holds {what}")
+    return bool(np.isnan(values).any())
+
+
+def exact_matrix(table: Table) -> np.ndarray:
+    """The table's numbers as they are, for callers who want nothing chosen, filled in or rescaled."""
+    check_size(table)
+    if table.others:
+        raise InputError(f"column {next(iter(table.others))!r} is not numeric; drop it, or use howmanyk.estimate")
+    check_finite(table, table.numeric, table.numbers, allow_missing=False)
+    return table.numbers
+
+
+def check_distances(matrix: np.ndarray) -> None:
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"a matrix of distances must be square; this one is {matrix.shape[0]} by {matrix.shape[1]}")
+    slack = 1e-5 * np.abs(matrix).max()
+    bad = (matrix < -slack) | (np.abs(matrix - matrix.T) > slack) | np.diag(matrix.diagonal() > slack)
+    if bad.any():
+        row, column = divmod(int(bad.argmax()), len(matrix))
+        raise InputError(
+            f"distances must be symmetric, not negative, and 0 on the diagonal; see row {row}, column {column}"
+        )

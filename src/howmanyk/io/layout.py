@@ -1,0 +1,188 @@
+"""Find the table among a file's rows: below titles and units, above totals and footnotes."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howmanyk.errors import InputError
+from howmanyk.io.sheet import check_width
+from howmanyk.io.spelling import kind_of, tidy
+from howmanyk.wording import counted
+
+HEAD_ROWS = 120
+_JUDGED_COLUMNS = 60
+_UNITS = (
+    r"[(\[].*[)\]]|[mckμn]?(m|g|l|s|v|a|w|hz|pa)[23]?(/\w+)?|%|°?[cf]|years?|days?|min|h|[$€£]|usd|eur|count|units?"
+)
+_TOTALS = r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median)\b.{0,12}"
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    headers: list[str] | None
+    header_record: int | None
+    start: int  # the first record below the header
+    width: int
+    has_row_names: bool
+    notes: list[str]
+
+
+def find_layout(head: Rows, header: bool | None) -> Layout:
+    records = [at for at, row in enumerate(head) if any(cell.strip() for cell in row)]
+    if not records:
+        raise InputError("the table has no rows: the file is empty")
+    later = records[len(records) // 3 :]
+    width = max(Counter(len(head[at]) for at in later).items(), key=lambda pair: pair[::-1])[0]
+    check_width(width)
+    kind = cache(kind_of)
+    kinds = {at: [kind(cell) for cell in (head[at] + [""] * width)[: min(width, _JUDGED_COLUMNS)]] for at in records}
+    tallies = [Counter(column) for column in zip(*(kinds[at] for at in later), strict=True)]
+    numeric = [column for column, tally in enumerate(tallies) if tally["number"] > tally["word"]]
+    for column in numeric:  # 400nm is a name, unless the numbers below it have units too
+        if not any(_ends_in_a_letter(head[at], column) for at in later if kinds[at][column] == "number"):
+            for at in records:
+                if kinds[at][column] == "number" and _ends_in_a_letter(head[at], column):
+                    kinds[at][column] = "word"
+    usual = float(np.median([len(tallies) - kinds[at].count("empty") for at in later]))
+
+    def fill(at: int) -> float:
+        return (len(tallies) - kinds[at].count("empty")) / max(usual, 1)
+
+    def holds(at: int, kind: str) -> bool:
+        return any(kinds[at][column] == kind for column in numeric)
+
+    def is_data(at: int) -> bool:
+        seen = [kinds[at][column] for column in numeric]
+        return fill(at) > 0.5 and seen.count("number") > seen.count("word") and not head[at][0].rstrip().endswith(":")
+
+    first = next((at for at in records if is_data(at) and not _numbers_the_columns(head, at, records, numeric)), None)
+    if first is None:  # no numbers to go by
+        top = next((at for at in records if fill(at) >= 0.7), records[0])
+        above, first = [at for at in records if at <= top], top if header is False else top + 1
+    else:
+        above = [at for at in records if at < first]
+    candidates = [at for at in above if fill(at) > 0.5 and len(head[at]) <= width + 1 + width // 2]
+    candidates = [at for at in candidates if not numeric or {"word", "number"} & {kinds[at][c] for c in numeric}]
+
+    def fitness(at: int) -> tuple[bool, bool, int, int, int]:
+        """Of two rows that could both be the header, the second is more likely data with stray words in it."""
+        gaps_above = at - records.index(at)
+        return not _is_units(head[at]), not holds(at, "number"), min(len(set(head[at]) - {""}), width), gaps_above, -at
+
+    best = max(candidates, key=fitness, default=None)
+    if header is False or (best is None and not header):
+        start = min(
+            [first, *(at for at in above if len(head[at]) == width and (fill(at) > 0.5 or holds(at, "number")))]
+        )
+        notes = ["The file has no header, so its columns are numbered."]
+        return Layout(None, None, start, width, False, notes + _on_skipped([at for at in above if at < start]))
+    best = first if best is None else best
+    # Rows with gaps may come between the header and the first full row of data.
+    below = [at for at in above if at > best]
+    skipped = [at for at in above if at < best] + [at for at in below[:2] if _is_units(head[at])]
+    headers = _without_comment_mark(head[best], width)
+    has_row_names = len(headers) == width - 1 and all(head[at][-1].strip() for at in later if len(head[at]) == width)
+    headers = [""] * has_row_names + headers
+    width = max(width, len(headers))
+    start = max(best, *skipped, 0) + 1
+    return Layout(headers + [""] * (width - len(headers)), best, start, width, has_row_names, _on_skipped(skipped))
+
+
+def _ends_in_a_letter(row: list[str], column: int) -> bool:
+    return not row[column][-1:].isdigit() and bool(re.search(r"\d\W*[^\W\d]+\s*$", row[column]))
+
+
+def _on_skipped(records: list[int]) -> list[str]:
+    return [f"Skipped {counted(len(records), 'row')} of titles or units above the data."] if records else []
+
+
+def _without_comment_mark(row: list[str], width: int) -> list[str]:
+    return row[1:] if row[0].strip() == "#" and len(row) > width else [row[0].removeprefix("# "), *row[1:]]
+
+
+def _is_units(row: list[str]) -> bool:
+    cells = [tidy(cell) for cell in row if cell.strip()]
+    units = [bool(re.fullmatch(_UNITS, cell)) or not cell.strip("-=:| ") for cell in cells]
+    # Names such as a, b and c look like units too.
+    return sum(units) > 0.6 * len(cells) and not all(len(cell) == 1 and cell.isalpha() for cell in cells)
+
+
+def _numbers_the_columns(head: Rows, at: int, records: list[int], numeric: list[int]) -> bool:
+    """A header of numbers, such as 0, 1, 2 or years, steps evenly and is unlike the rows below it."""
+    below = [head[other] for other in records if other > at and len(head[other]) == len(head[at])]
+    columns = [column for column in numeric if column < len(head[at]) and head[at][column].strip()]
+    if at != next(one for one in records if len(head[one]) == len(head[at])) and head[at - 1] and any(head[at - 1][1:]):
+        return False
+    with suppress(ValueError):
+        steps = np.diff(labels := [float(head[at][column]) for column in columns])
+        if len(below) > 2 and len(steps) and steps[0] > 0 and np.allclose(steps, steps[0]):
+            return (len(steps) > 1 or labels == [0, 1] or 1900 <= labels[0] <= 2100) and _stands_out(
+                labels, below, columns
+            )
+    return False
+
+
+def _stands_out(labels: list[float], below: Rows, columns: list[int]) -> bool:
+    cells = [[row[column].strip() for row in below] for column in columns]
+    if not all(cell.lstrip("-").isdigit() or not cell for column in cells for cell in column):
+        return all(label.is_integer() for label in labels) or len(labels) > 3
+    values = [[int(cell) for cell in column if cell] or [0] for column in cells]
+    return any(not min(seen) <= label <= max(seen) for label, seen in zip(labels, values, strict=True))
+
+
+def body_of(columns: list[Any], layout: Layout) -> tuple[list[Any], np.ndarray, list[str]]:
+    """Drop the empty rows, and the totals and footnotes at the end. Return what is left, its records, and notes."""
+    size = len(columns[0])
+    blank = np.flatnonzero(_is_blank(columns[0]))
+    for column in columns[1:]:
+        blank = blank[_is_blank(column.take(blank))] if len(blank) else blank
+    rows = np.delete(np.arange(size), blank) if len(blank) else np.arange(size)
+    notes = (
+        [f"Skipped {counted(len(inner), 'empty row')}."] if len(rows) and len(inner := blank[blank < rows[-1]]) else []
+    )
+    end = len(rows)
+    while end > max(2, len(rows) - 8) and _is_footer(columns, rows[:end]):
+        end -= 1
+    if end < len(rows):
+        notes.append(f"Skipped {counted(len(rows) - end, 'row')} of totals or notes below the data.")
+    rows = rows[:end]
+    unbroken = not end or rows[-1] == end - 1
+    return [column[:end] if unbroken else column.take(rows) for column in columns], rows + layout.start, notes
+
+
+def _is_blank(cells: Any) -> np.ndarray:
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)
+
+
+def _is_footer(columns: list[Any], rows: np.ndarray) -> bool:
+    last, first = ([tidy(column[int(rows[at])].as_py()) for column in columns[:_JUDGED_COLUMNS]] for at in (-1, 0))
+    filled = [cell for cell in last if cell]
+    if re.fullmatch(_TOTALS, filled[0] if filled else ""):
+        # Such a word may also be an ordinary value of its column.
+        column = columns[last.index(filled[0])]
+        return filled[0] not in {tidy(cell) for cell in column.take(rows[:-4][-2000:]).to_pylist()}
+    if len(filled) == 1 and last[0] and kind_of(last[0]) == "word" and len(columns) > 1:
+        return kind_of(first[0]) != "word" or rows[-1] > rows[-2] + 1 or bool(re.search(r"^\W|:|( .+){3}", last[0]))
+    return _holds_sums(columns, rows, last)
+
+
+def _holds_sums(columns: list[Any], rows: np.ndarray, last: list[str]) -> bool:
+    """A totals row with no label."""
+    matches = []
+    for column, cell in zip(columns, last, strict=False):
+        with suppress(ValueError):
+            total, recent = float(cell), column[int(rows[-7:][0]) : int(rows[-1])].cast(pa.float64()).to_numpy()
+            towers = abs(total) > 2 * np.abs(recent).max()
+            matches.append(
+                towers and np.isclose(column.take(rows[:-1]).cast(pa.float64()).to_numpy().sum(), total, 1e-4)
+            )
+    return len(rows) > 7 and 2 * sum(matches) > len(matches)

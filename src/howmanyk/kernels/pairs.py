@@ -1,0 +1,81 @@
+"""Distances between all pairs of rows, under any metric, and what a partition makes of them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from howmanyk.errors import InputError
+from howmanyk.kernels.jit import kernel
+from howmanyk.optional import require
+
+
+class PairCounts(NamedTuple):
+    within: float  # pairs in one cluster
+    within_sum: float  # of their distances
+    widest_within: float
+    closest_between: float
+    concordant: float  # (within, between) couples of pairs where the within distance is the smaller
+    discordant: float
+
+
+class SortedPairs(NamedTuple):
+    first: np.ndarray
+    second: np.ndarray
+    distances: np.ndarray  # ascending
+
+    def counts(self, labels: np.ndarray) -> PairCounts:
+        return PairCounts(*_count(self.first, self.second, self.distances, labels.astype(np.int16)))
+
+
+def distances_between(X: np.ndarray, rows: np.ndarray, others: np.ndarray, metric: Any) -> np.ndarray:
+    """[row, other]. With the metric "precomputed", X holds the distances."""
+    if metric == "precomputed":
+        return X[np.ix_(rows, others)].astype(np.float64)
+    if metric == "euclidean":
+        apart = np.zeros((len(rows), len(others)))
+        _add_squares(X[rows].astype(np.float64), np.array(X[others].T, np.float64, order="C"), apart)
+        return np.sqrt(apart, out=apart)
+    metrics = require("sklearn.metrics", "sklearn", f"the metric {metric!r}")
+    try:
+        apart = metrics.pairwise_distances(X[rows], X[others], metric=metric).astype(np.float64)
+    except ValueError as error:
+        raise InputError(f"cannot use the metric {metric!r}: {error}") from error
+    if not np.isfinite(apart).all():
+        raise InputError(
+            f"the metric {metric!r} is not defined for row {rows[(~np.isfinite(apart)).sum(axis=1).argmax()]}"
+        )
+    return np.where(rows[:, None] == others, 0, apart)
+
+
+def sorted_pairs(X: np.ndarray, rows: np.ndarray, metric: Any) -> SortedPairs:
+    upper = ~np.tri(len(rows), dtype=bool)
+    distances = distances_between(X, rows, rows, metric)[upper]
+    order, places = np.argsort(distances), np.arange(len(rows), dtype=np.uint16)
+    first, second = (np.broadcast_to(side, upper.shape)[upper][order] for side in (places[:, None], places))
+    return SortedPairs(first, second, distances[order])
+
+
+@kernel
+def _add_squares(rows: np.ndarray, columns: np.ndarray, apart: np.ndarray) -> None:
+    """In float64, because these scores depend on the exact order of the distances."""
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            for other in range(columns.shape[1]):
+                apart[row, other] += (rows[row, column] - columns[column, other]) ** 2
+
+
+@kernel
+def _count(first: np.ndarray, second: np.ndarray, distances: np.ndarray, labels: np.ndarray) -> tuple[float, ...]:
+    within = between = tied_within = tied_between = concordant = discordant = 0
+    within_sum, widest, closest, level = 0.0, 0.0, np.inf, -1.0
+    for pair in range(len(distances)):
+        if distances[pair] > level:  # equal distances count neither way
+            within, between, tied_within, tied_between = within + tied_within, between + tied_between, 0, 0
+            level = distances[pair]
+        same = labels[first[pair]] == labels[second[pair]]
+        tied_within, tied_between = tied_within + same, tied_between + (1 - same)
+        concordant, discordant = concordant + (1 - same) * within, discordant + same * between
+        within_sum += same * distances[pair]
+        widest = max(widest, same * distances[pair])
+        closest = min(closest, np.inf if same else distances[pair])
+    return float(within + tied_within), within_sum, widest, closest, float(concordant), float(discordant)

@@ -1,0 +1,90 @@
+"""Lloyd's steps over all rows, chunk by chunk, with every k sharing each pass."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from howmanyk.kernels.descent import OVERSHOOT, State, assign
+from howmanyk.kernels.jit import kernel
+from howmanyk.kernels.points import Float32Scaler, Points, aligned, pack
+from howmanyk.kernels.search import CentersByK
+from howmanyk.kernels.simd import LANES
+from howmanyk.threads import run_each
+
+_CHUNK_CELLS = 2**16  # both layouts of a chunk stay in a core's own cache while every k reads them
+_MOST_PASSES = 30
+
+
+@dataclass
+class Polished:
+    """Clusters whose centres are the means of their rows, in the scaler's units."""
+
+    centers: np.ndarray
+    masses: np.ndarray
+    cost: float
+    labels: np.ndarray
+
+
+def in_chunks(X: np.ndarray, weights: np.ndarray, scaler: Float32Scaler, threads: int) -> list[Points]:
+    step = max(16, min(256, _CHUNK_CELLS // (LANES * X.shape[1]))) * LANES
+    starts = range(0, len(X), step)
+    return run_each(lambda start: pack(X[start : start + step], weights[start : start + step], scaler), starts, threads)
+
+
+def polish(chunks: list[Points], ladder: CentersByK, tolerance: float, threads: int) -> list[Polished]:
+    """Step each k until a step saves less than `tolerance` of its SSE."""
+    count, width = ladder.centers.shape
+    labels = np.full((len(ladder.ks), sum(len(chunk.rows) for chunk in chunks)), -1, np.int16)
+    offsets = np.cumsum([0] + [len(chunk.rows) for chunk in chunks]).tolist()
+    shares = np.array_split(np.arange(len(chunks)), min(len(chunks), 8 if len(chunks) < 256 else 64))
+    centers, sums = ladder.centers.copy(), np.zeros((count, width + 2))
+    costs, active = np.zeros(len(ladder.ks)), np.ones(len(ladder.ks), bool)
+
+    def visit(share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        changes, partial = np.zeros_like(sums), np.zeros_like(costs)
+        scratch = aligned(3, len(chunks[0].rows))
+        moving = CentersByK(ladder.ks, ladder.starts, centers, partial)
+        for index in share:
+            _visit(chunks[index], moving, active, changes, labels, offsets[index], scratch)
+        return changes, partial
+
+    for turn in range(_MOST_PASSES):
+        outcomes = run_each(visit, shares, threads)
+        sums += sum(changes for changes, _ in outcomes)
+        reached = np.sum([partial for _, partial in outcomes], axis=0)
+        masses = np.where(sums[:, -1] > 0, sums[:, -2], 0)
+        means = np.divide(sums[:, :-2], masses[:, None], out=centers.astype(np.float64), where=masses[:, None] > 0)
+        gaps = means - centers
+        saved = np.add.reduceat(masses * np.einsum("ij,ij->i", gaps, gaps), ladder.starts)
+        costs[active] = np.maximum(reached - saved, 0)[active]
+        active &= saved > (tolerance + 1e-11) * reached
+        if not active.any():
+            break
+        centers += (OVERSHOOT if turn else 1.0) * gaps
+    size = sum(chunk.size for chunk in chunks)
+    spans = [ladder.span(rung) for rung in range(len(costs))]
+    return [Polished(means[span], masses[span], costs[rung], labels[rung, :size]) for rung, span in enumerate(spans)]
+
+
+@kernel
+def _visit(
+    points: Points,
+    ladder: CentersByK,
+    active: np.ndarray,
+    changes: np.ndarray,
+    labels: np.ndarray,
+    offset: int,
+    scratch: np.ndarray,
+) -> None:
+    size = len(points.rows)
+    current = scratch[0]
+    for rung in range(len(ladder.ks)):
+        if active[rung]:
+            start, k = ladder.starts[rung], ladder.ks[rung]
+            kept = labels[rung, offset : offset + size]
+            for row in range(size):
+                current[row] = kept[row]
+            state = State(ladder.centers[start:], changes[start:], current, scratch[1], scratch[2])
+            ladder.costs[rung] += assign(points, state, k)
+            for row in range(size):
+                kept[row] = current[row]

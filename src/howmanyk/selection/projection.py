@@ -1,0 +1,78 @@
+"""The space in which the evidence is gathered: the sample's main axes, without its wild rows and its plain noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from howmanyk.kernels.points import Float32Scaler
+from howmanyk.selection.noise_columns import column_weights
+
+MOST_AXES = 32
+_EXACT_COLUMNS = 256  # past this, the axes come from a randomised range finder
+_SMALLEST_GROUP = 5
+
+
+@dataclass(frozen=True)
+class Projection:
+    scaler: Float32Scaler
+    axes: np.ndarray  # [column, axis], scaled so that the sample's mean squared radius is 1
+    offset: np.ndarray
+    variances: np.ndarray  # [axis], as shares of the sample's whole variance
+
+    def project(self, scaled: np.ndarray) -> np.ndarray:
+        """Coordinates for rows that have been through `scaler.enter`."""
+        return np.clip(scaled @ self.axes - self.offset, -1e6, 1e6).astype(np.float32)
+
+
+def without_wild_rows(sample: np.ndarray) -> np.ndarray:
+    """Which rows to keep: all but those that lie very far out, and in no company."""
+    rows = Float32Scaler.fit(sample).transform(sample).astype(np.float64)
+    radii = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    usual = np.quantile(radii, 0.9, method="lower")
+    keep = np.ones(len(rows), bool)
+    far = np.flatnonzero(radii > 3 * usual)
+    if usual > 0 and len(far) and len(rows) >= 2 * _SMALLEST_GROUP:
+        squares = radii[far, None] ** 2 + radii[far] ** 2 - 2 * rows[far] @ rows[far].T
+        keep[far] = (squares < np.maximum(2 * usual, 0.05 * radii[far, None]) ** 2).sum(axis=1) >= _SMALLEST_GROUP
+    return keep
+
+
+def fit_projection(sample: np.ndarray, rng: np.random.Generator) -> Projection:
+    scaler = Float32Scaler.fit(sample)
+    rows = scaler.transform(sample).astype(np.float64)
+    mean = rows.mean(axis=0)
+    rows -= mean
+    weights = column_weights(rows)
+    rows *= weights
+    whole = np.einsum("ij,ij->", rows, rows)
+    variances, axes = _principal_axes(rows, rng)
+    count = _axes_above_noise(variances, whole, *rows.shape)
+    axes = axes[:, :count] / np.sqrt(variances[:count].sum() / len(rows))
+    axes *= np.where(np.sum((rows @ axes) ** 3, axis=0) < 0, -1, 1)  # an axis's sign is arbitrary; fix it by the data
+    axes *= weights[:, None]
+    return Projection(scaler, axes, mean @ axes, variances[:count] / whole)
+
+
+def _principal_axes(rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    basis = None
+    if rows.shape[1] > _EXACT_COLUMNS:
+        single = (rows / np.abs(rows).max()).astype(np.float32)
+        basis = rng.standard_normal((rows.shape[1], 2 * MOST_AXES), np.float32)
+        for _ in range(3):
+            basis = np.linalg.qr(single.T @ (single @ basis))[0]
+        rows = rows @ basis
+    variances, axes = np.linalg.eigh(rows.T @ rows)
+    return variances[::-1], (axes if basis is None else basis @ axes)[:, ::-1]
+
+
+def _axes_above_noise(variances: np.ndarray, whole: float, size: int, width: int) -> int:
+    """Drop a long tail of axes that is as flat as noise would be (Marchenko-Pastur), since it blurs all distances."""
+    count = min(MOST_AXES, int((variances > 1e-10 * variances[0]).sum()))
+    kept = np.arange(count)
+    tails = (whole - variances[:count].cumsum() + variances[:count]) / (width - kept)
+    edge = 1.08 * tails * (1 + np.sqrt((width - kept) / np.maximum(size - 1 - kept, 1))) ** 2
+    flat = np.flatnonzero((variances[:count] <= edge) & (width - kept >= 5))
+    if not len(flat):
+        return count
+    # With no axis above the noise, clusters may still differ in spread, or lie evenly along several axes.
+    return min(count, 12 if flat[0] == 0 else max(3, flat[0] + 1))

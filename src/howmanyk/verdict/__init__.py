@@ -1,1 +1,0 @@
-"""Evidence for each k, the model that weighs it, and the partition behind the answer."""

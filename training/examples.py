@@ -1,0 +1,57 @@
+"""Run simulated tables through the product's own steps, and keep the evidence with the right answer."""
+
+import multiprocessing
+import os
+from typing import NamedTuple
+
+import numpy as np
+from simulator import simulate
+
+from howmanyk.io.inputs import read
+from howmanyk.kernels.agreement import adjusted_rand
+from howmanyk.preprocessing.prepare import prepare
+from howmanyk.selection.candidates import SampleGeometry, propose, widths
+from howmanyk.selection.features import compute_features
+
+_LEAST_RECOVERY = 0.4  # if no candidate gets this ARI, the blemishes have destroyed the clusters
+
+
+class Lesson(NamedTuple):
+    family: str
+    values: np.ndarray
+    valid: np.ndarray
+    answer: int  # k - 1, or the top k for "beyond"
+    recovery: np.ndarray  # [family, k - 1], each candidate's ARI against the truth
+
+
+def lessons_from(seed, families):
+    """One lesson for each stage of the search that this table needs, and the names of the evidence."""
+    family, X, truth = simulate(seed, families)
+    k, rng = truth.max() + 1, np.random.default_rng(seed)
+    prepared = prepare(read(X), np.ones(len(X)), None, None, "auto", seed, 1)
+    if prepared.distinct_rows < 2:
+        return [], None
+    geometry = SampleGeometry.of(prepared.sample, rng, 1)
+    truth = truth[prepared.sample_rows][geometry.kept]
+    if len(np.unique(truth[truth >= 0])) < k:  # a whole group was so far out and so small that it counts as wild
+        return [], None
+    lessons, tops = [], widths(geometry)
+    for top in tops:
+        candidates = propose(geometry, top, rng, 1)
+        evidence = compute_features(geometry, candidates)
+        recovery = adjusted_rand(candidates.labels[..., truth >= 0], truth[truth >= 0], max(top, k))
+        beyond = k >= top - 1 and top < tops[-1]
+        if not beyond and (k > top or recovery[evidence.valid[:, k - 1], k - 1].max(initial=0) < _LEAST_RECOVERY):
+            return [], None
+        values = evidence.values.astype(np.float16)
+        lessons.append(Lesson(family, values, evidence.valid, top if beyond else k - 1, recovery.astype(np.float16)))
+        if not beyond and (top > tops[0] or rng.random() > 0.06):  # now and then the search widens for nothing
+            break
+    return lessons, evidence.names
+
+
+def make_lessons(seeds, families):
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
+    with multiprocessing.get_context("spawn").Pool() as pool:
+        outcomes = pool.starmap(lessons_from, [(seed, families) for seed in seeds], chunksize=50)
+    return [lesson for lessons, _ in outcomes for lesson in lessons], next(names for _, names in outcomes if names)
