@@ -19,4 +19,5 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray, k: int) -> np.ndarray:
     both = np.einsum("...ij,...ij->...", tables, tables) - size
     one, other = (np.square(tables.sum(axis=axis)).sum(axis=-1) - float(size) for axis in (-1, -2))
     chance = one * other / max(size * (size - 1), 1)
+    # Two trivial partitions would give 0 / 0. The small term makes that 1.
     return (both - chance + 1e-9) / ((one + other) / 2 - chance + 1e-9)

@@ -49,7 +49,7 @@ class KMeans:
     def refit(self, X: np.ndarray, ks: list[int], seed: int, others: np.ndarray | None = None) -> Refit:
         scaler = Float32Scaler.fit(X)
         points = pack(X, None, scaler)
-        ladder = walk(points, sorted({1, *ks}), QUICK._replace(jolted_rows=900), seed)
+        ladder = walk(points, sorted({1, *ks}), QUICK._replace(perturbation_budget=900), seed)
         if ks[0] > 1:
             ladder = CentersByK(ladder.ks[1:], ladder.starts[1:] - 1, ladder.centers[1:], ladder.costs[1:])
         # No step can save the whole SSE, so each of these is a single pass.

@@ -4,50 +4,48 @@ They square differences. The expansion |x|² - 2xc + |c|² has fewer operations,
 tight clusters that lie far from the origin.
 """
 
-from typing import Any
-
 import numpy as np
 
 from howmanyk.kernels.jit import inlined, kernel
 from howmanyk.kernels.points import Points, aligned
-from howmanyk.kernels.simd import LANES, broadcast, load, maximum, minimum, store, where_less
+from howmanyk.kernels.simd import LANES, Lanes, broadcast, load, maximum, minimum, store, where_less
 
 
 @inlined
-def to_one(blocks: np.ndarray, block: int, others: np.ndarray, other: int) -> Any:
+def to_one(blocks: np.ndarray, block: int, others: np.ndarray, other: int) -> Lanes:
     width = blocks.shape[1]
     squares = broadcast(0.0)
     for column in range(width):
-        gap = load(blocks, (block * width + column) * LANES) - others[np.uintp(other), column]
-        squares += gap * gap
+        delta = load(blocks, (block * width + column) * LANES) - others[np.uintp(other), column]
+        squares += delta * delta
     return squares
 
 
 @inlined
-def to_four(blocks: np.ndarray, block: int, others: np.ndarray, first: int) -> Any:
+def to_four(blocks: np.ndarray, block: int, others: np.ndarray, first: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Four at once share each load, and keep the processor's multipliers busy."""
     width = blocks.shape[1]
     a = b = c = d = broadcast(0.0)
     for column in range(width):
         values = load(blocks, (block * width + column) * LANES)
-        gap = values - others[np.uintp(first), column]
-        a += gap * gap
-        gap = values - others[np.uintp(first + 1), column]
-        b += gap * gap
-        gap = values - others[np.uintp(first + 2), column]
-        c += gap * gap
-        gap = values - others[np.uintp(first + 3), column]
-        d += gap * gap
+        delta = values - others[np.uintp(first), column]
+        a += delta * delta
+        delta = values - others[np.uintp(first + 1), column]
+        b += delta * delta
+        delta = values - others[np.uintp(first + 2), column]
+        c += delta * delta
+        delta = values - others[np.uintp(first + 3), column]
+        d += delta * delta
     return a, b, c, d
 
 
 @inlined
-def _rank(squares: Any, index: int, label: Any, near: Any, second: Any) -> Any:
+def _rank(squares: Lanes, index: int, label: Lanes, near: Lanes, second: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     return where_less(squares, near, index, label), minimum(squares, near), minimum(second, maximum(squares, near))
 
 
 @inlined
-def two_nearest(blocks: np.ndarray, block: int, centers: np.ndarray, k: int) -> Any:
+def two_nearest(blocks: np.ndarray, block: int, centers: np.ndarray, k: int) -> tuple[Lanes, Lanes, Lanes]:
     """For each row of a block: its nearest centre, and its squared distances to that one and to the next."""
     label = broadcast(0.0)
     near = second = broadcast(np.inf)
@@ -66,8 +64,8 @@ def two_nearest(blocks: np.ndarray, block: int, centers: np.ndarray, k: int) -> 
 def between(rows: np.ndarray, row: int, others: np.ndarray, other: int) -> float:
     squares = np.float32(0.0)
     for column in range(rows.shape[1]):
-        gap = rows[np.uintp(row), column] - others[np.uintp(other), column]
-        squares += gap * gap
+        delta = rows[np.uintp(row), column] - others[np.uintp(other), column]
+        squares += delta * delta
     return squares  # type: ignore[return-value]
 
 

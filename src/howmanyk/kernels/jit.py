@@ -13,6 +13,8 @@ from typing import Any
 import numba
 import numpy as np
 
+_Function = Callable[..., Any]  # numba converts arguments and results, so Python's annotations do not bind callers
+
 # Sums may be reordered so that loops vectorise. Infinity keeps its meaning, which kernels rely on.
 # Kernels never allocate, so they do without reference counts (`_nrt`), which are slow to compile and to run.
 _OPTIONS = {
@@ -24,7 +26,7 @@ _OPTIONS = {
 }
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the result on disk."""
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
@@ -32,12 +34,12 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(**_OPTIONS)(function)
 
 
-def step(function: Callable[..., Any]) -> Callable[..., Any]:
+def step(function: _Function) -> _Function:
     """Compile a function that only other kernels call."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+def inlined(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
     return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 

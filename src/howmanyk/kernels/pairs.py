@@ -1,12 +1,15 @@
 """Distances between all pairs of rows, under any metric, and what a partition makes of them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from howmanyk.errors import InputError
 from howmanyk.kernels.jit import kernel
 from howmanyk.optional import require
+
+Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
 
 class PairCounts(NamedTuple):
@@ -27,7 +30,7 @@ class SortedPairs(NamedTuple):
         return PairCounts(*_count(self.first, self.second, self.distances, labels.astype(np.int16)))
 
 
-def distances_between(X: np.ndarray, rows: np.ndarray, others: np.ndarray, metric: Any) -> np.ndarray:
+def distances_between(X: np.ndarray, rows: np.ndarray, others: np.ndarray, metric: Metric) -> np.ndarray:
     """[row, other]. With the metric "precomputed", X holds the distances."""
     if metric == "precomputed":
         return X[np.ix_(rows, others)].astype(np.float64)
@@ -41,13 +44,12 @@ def distances_between(X: np.ndarray, rows: np.ndarray, others: np.ndarray, metri
     except ValueError as error:
         raise InputError(f"cannot use the metric {metric!r}: {error}") from error
     if not np.isfinite(apart).all():
-        raise InputError(
-            f"the metric {metric!r} is not defined for row {rows[(~np.isfinite(apart)).sum(axis=1).argmax()]}"
-        )
+        worst = rows[(~np.isfinite(apart)).sum(axis=1).argmax()]
+        raise InputError(f"the metric {metric!r} is not defined for row {worst}")
     return np.where(rows[:, None] == others, 0, apart)
 
 
-def sorted_pairs(X: np.ndarray, rows: np.ndarray, metric: Any) -> SortedPairs:
+def sorted_pairs(X: np.ndarray, rows: np.ndarray, metric: Metric) -> SortedPairs:
     upper = ~np.tri(len(rows), dtype=bool)
     distances = distances_between(X, rows, rows, metric)[upper]
     order, places = np.argsort(distances), np.arange(len(rows), dtype=np.uint16)
@@ -67,11 +69,11 @@ def _add_squares(rows: np.ndarray, columns: np.ndarray, apart: np.ndarray) -> No
 @kernel
 def _count(first: np.ndarray, second: np.ndarray, distances: np.ndarray, labels: np.ndarray) -> tuple[float, ...]:
     within = between = tied_within = tied_between = concordant = discordant = 0
-    within_sum, widest, closest, level = 0.0, 0.0, np.inf, -1.0
+    within_sum, widest, closest, previous = 0.0, 0.0, np.inf, -1.0
     for pair in range(len(distances)):
-        if distances[pair] > level:  # equal distances count neither way
+        if distances[pair] > previous:  # equal distances count neither way
             within, between, tied_within, tied_between = within + tied_within, between + tied_between, 0, 0
-            level = distances[pair]
+            previous = distances[pair]
         same = labels[first[pair]] == labels[second[pair]]
         tied_within, tied_between = tied_within + same, tied_between + (1 - same)
         concordant, discordant = concordant + (1 - same) * within, discordant + same * between

@@ -11,15 +11,16 @@ from howmanyk.kernels.simd import LANES
 
 _CACHE_LINE = 64
 _FARTHEST = 2.0**55  # a new row may lie anywhere; its squared distances must still fit
+_LOOSE_BOUND = 1e6  # a quick bound this far above the first rows may only reflect the columns' offsets
 
 
 class Points(NamedTuple):
-    """The same rows twice. The last block is filled with copies of the last row, of weight 0."""
+    """The same rows twice. The last block is padded with copies of the last row, of weight 0."""
 
     rows: np.ndarray  # [row, column]
     blocks: np.ndarray  # [block, column, row in the block]
     weights: np.ndarray  # [row]
-    size: int  # rows, without the filling
+    size: int  # rows, without the padding
 
 
 @dataclass(frozen=True)
@@ -31,19 +32,18 @@ class Float32Scaler:
 
     @classmethod
     def fit(cls, X: np.ndarray) -> "Float32Scaler":
-        """Centre on the median, which one wild row cannot drag away from the rest."""
+        """Centre on the median, which one outlier cannot drag away from the rest."""
         origin = middle_of(X).astype(np.float64)
-        reach = max(float(X.max()) - origin.min(), origin.max() - float(X.min()))
-        if reach > 1e6 * float(
-            np.abs(X[:64] - origin).max()
-        ):  # the bound is loose where columns have far-apart offsets
-            reach = float(np.maximum(X.max(axis=0) - origin, origin - X.min(axis=0)).max())
+        extent = max(float(X.max()) - origin.min(), origin.max() - float(X.min()))
+        seen = float(np.abs(X[:64] - origin).max())
+        if extent > _LOOSE_BOUND * seen:
+            extent = float(np.maximum(X.max(axis=0) - origin, origin - X.min(axis=0)).max())
         # A power of two loses no digits. Up to 2**30, sums of squares fit and small differences do not vanish.
-        return cls(origin, math.ldexp(1.0, min(1000, 30 - math.frexp(reach)[1])))
+        return cls(origin, math.ldexp(1.0, min(1000, 30 - math.frexp(extent)[1])))  # the cap keeps it finite
 
     def transform(self, rows: np.ndarray) -> np.ndarray:
         scaled = np.empty(rows.shape, np.float32)
-        _enter(read_only(rows), self.origin, self.factor, scaled)
+        _scale_into(read_only(rows), self.origin, self.factor, scaled)
         return scaled
 
     def inverse_transform(self, rows: np.ndarray) -> np.ndarray:
@@ -68,11 +68,14 @@ def pack(X: np.ndarray, weights: np.ndarray | None = None, scaler: Float32Scaler
     """Copy rows into `Points`. Without a scaler they are taken as they are."""
     size, width = X.shape
     count = -(-size // LANES)
-    points = Points(aligned(count * LANES, width), aligned(count, width, LANES), aligned(count * LANES), size)
+    padded = count * LANES
+    points = Points(
+        rows=aligned(padded, width), blocks=aligned(count, width, LANES), weights=aligned(padded), size=size
+    )
     if scaler is None:
         points.rows[:size] = X
     else:
-        _enter(read_only(X), scaler.origin, scaler.factor, points.rows)
+        _scale_into(read_only(X), scaler.origin, scaler.factor, points.rows)
     points.rows[size:] = points.rows[size - 1]
     points.blocks[:] = points.rows.reshape(count, LANES, width).transpose(0, 2, 1)
     points.weights[:size] = 1 if weights is None else weights
@@ -81,7 +84,7 @@ def pack(X: np.ndarray, weights: np.ndarray | None = None, scaler: Float32Scaler
 
 
 @kernel
-def _enter(X: np.ndarray, origin: np.ndarray, factor: float, rows: np.ndarray) -> None:
+def _scale_into(X: np.ndarray, origin: np.ndarray, factor: float, rows: np.ndarray) -> None:
     for row in range(X.shape[0]):
         for column in range(X.shape[1]):
             rows[row, column] = min(max((X[row, column] - origin[column]) * factor, -_FARTHEST), _FARTHEST)

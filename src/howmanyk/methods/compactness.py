@@ -9,6 +9,9 @@ from howmanyk.kernels.clustering import squared_distances
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores, lowest
 
+_LARGEST_EXPONENT = 600  # `exp` overflows a little above 700
+_PHAM_THRESHOLD = 0.85  # the paper's: a higher f(k) suggests no clusters
+
 
 def calinski_harabasz(partitions: Partitions) -> Scores:
     W, n = partitions.inertia, partitions.weights.sum()
@@ -31,7 +34,7 @@ def jump(partitions: Partitions) -> Scores:
     cells = partitions.weights.sum() * width
     logs = {k: -width / 2 * math.log(W / cells) for k, W in partitions.inertia.items() if W > 0}
     top = max(logs.values(), default=0)
-    shift = top if abs(top) > 600 else 0
+    shift = top if abs(top) > _LARGEST_EXPONENT else 0
     powers = {0: 0.0} | {k: math.exp(value - shift) for k, value in logs.items()}
     jumps = {k: powers[k] - powers[k - 1] for k in partitions.ks if k in powers and k - 1 in powers}
     return Scores(jumps, notes=["All jumps were divided by one factor, to fit in floating point."] if shift else [])
@@ -61,7 +64,7 @@ def pham(partitions: Partitions) -> Scores:
 
 
 def lowest_clear_dip(scores: Scores) -> int | None:
-    return lowest(scores) if min(scores.values.values()) < 0.85 else None
+    return lowest(scores) if min(scores.values.values()) < _PHAM_THRESHOLD else None
 
 
 def cubic_clustering_criterion(partitions: Partitions) -> Scores:
