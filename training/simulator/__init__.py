@@ -1,10 +1,13 @@
-"""Simulated tables with known clusters. A label of -1 marks a stray row."""
+"""Simulated tables with known clusters. A label of -1 marks an outlier.
+
+The bare numbers in this package are the ranges and odds of its random draws. They are meant to be broad, not exact.
+"""
 
 from simulator import close_calls, clouds, measured, shapes, unseen
-from simulator.corruptions import blemished
-from simulator.random_params import Dice
+from simulator.corruptions import corrupted
+from simulator.random_params import RandomParams
 
-# Each family: its share of the tables, what makes it, and which blemishes it can bear.
+# Each family: its share of the tables, what makes it, and which corruptions suit it.
 FITTED = {
     "mixture": (29, clouds.mixture, "cloud"),
     "tiny": (2, clouds.tiny, "as is"),
@@ -41,7 +44,8 @@ UNSEEN = {
 
 def simulate(seed, families):
     """The family's name, the table and its labels."""
-    dice = Dice(seed)
-    name = dice.pick(**{name: share for name, (share, _, _) in families.items()})
+    rng = RandomParams(seed)
+    name = rng.pick(**{name: share for name, (share, _, _) in families.items()})
     _, make, kind = families[name]
-    return name, *blemished(dice, *make(dice), kind)
+    X, labels = make(rng)
+    return name, *corrupted(rng, X, labels, kind)

@@ -3,7 +3,9 @@
 import numpy as np
 
 
-class Dice(np.random.Generator):
+class RandomParams(np.random.Generator):
+    """A generator with the draws that choose a table's parameters."""
+
     def __init__(self, seed):
         super().__init__(np.random.PCG64(seed))
 
