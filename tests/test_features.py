@@ -1,5 +1,6 @@
 """The parts of the verdict, each against SciPy, scikit-learn or brute force."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.kernels.neighbours import nearest_neighbours, spanning_tree
 from howmanyk.kernels.points import pack
+from howmanyk.selection.candidates import SampleGeometry, propose
+from howmanyk.selection.features import compute_features
 from howmanyk.selection.graph import build_graph
 from howmanyk.selection.measures import LOG_VOLUME, SEPARATION, SQUARES, measure
 from howmanyk.selection.mixture import fit_mixtures
@@ -52,7 +55,7 @@ def test_measures_of_two_known_gaussians():
 
 def test_the_mixtures_likelihood_is_that_of_students_t():
     X, truth = blobs(3, 200, 4)
-    fitted = fit_mixtures(pack(X), {2: (truth > 0).astype(np.int16), 3: truth.astype(np.int16)}, grain=0.01)
+    fitted = fit_mixtures(pack(X), {2: (truth > 0).astype(np.int16), 3: truth.astype(np.int16)}, variance_floor=0.01)
 
     def log_likelihood(k):
         fit, (background, _) = fitted[k].mixture
@@ -71,18 +74,50 @@ def test_the_mixtures_likelihood_is_that_of_students_t():
     assert adjusted_rand_score(truth, fitted[3].labels) == 1
 
 
-def test_only_idle_columns_lose_weight():
+def test_only_noise_columns_lose_weight():
     rng = np.random.default_rng(0)
     X = np.hstack([blobs(4)[0], rng.normal(size=(400, 3)), rng.uniform(size=(400, 2))])
     assert (column_weights(X - X.mean(axis=0)) < 0.5).tolist() == [False] * 2 + [True] * 5
 
 
-def test_training_gives_the_model_the_evidence_that_it_ships_for(monkeypatch):
+def test_training_gives_the_model_the_features_that_it_ships_for(monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[1] / "training")
     from simulator import FITTED
 
-    from examples import lessons_from
+    from examples import examples_from
 
-    lessons = [lesson for seed in range(10**6, 10**6 + 20) for lesson in lessons_from(seed, FITTED)[0]]
-    picks = [predict_k(load_networks(), one.values.astype(np.float32), one.valid)[0].argmax() for one in lessons]
-    assert np.mean(np.equal(picks, [lesson.answer for lesson in lessons])) > 0.7
+    right = []
+    for seed in range(10**6, 10**6 + 20):
+        examples, names = examples_from(seed, FITTED)
+        for example in examples:
+            probabilities, _ = predict_k(load_networks(), example.features(names))
+            right.append(probabilities.argmax() == example.answer)
+    assert np.mean(right) > 0.7
+
+
+@pytest.fixture(scope="module")
+def features():
+    rng = np.random.default_rng(0)
+    geometry = SampleGeometry.of(blobs(3)[0], rng, threads=1)
+    return compute_features(geometry, propose(geometry, top=14, rng=rng, threads=1))
+
+
+def select(features, positions):
+    return replace(features, names=[features.names[at] for at in positions], values=features.values[..., positions])
+
+
+def test_swapping_any_two_neighbouring_features_is_refused(features):
+    count = len(features.names)
+    probabilities, _ = predict_k(load_networks(), select(features, range(count)))
+    assert probabilities.argmax() + 1 == 3
+    for at in range(count - 1):
+        swapped = [*range(at), at + 1, at, *range(at + 2, count)]
+        with pytest.raises(RuntimeError, match=f"position {at} .* Refit"):
+            predict_k(load_networks(), select(features, swapped))
+
+
+def test_a_missing_or_extra_feature_is_refused(features):
+    every = list(range(len(features.names)))
+    for positions in (every[:-1], [*every, 0]):
+        with pytest.raises(RuntimeError, match="Refit"):
+            predict_k(load_networks(), select(features, positions))

@@ -152,4 +152,4 @@ def test_the_model_is_small_plain_data():
     path = Path(howmanyk.__file__).parent / "selection" / "model.npz"
     assert path.stat().st_size < 500_000
     with np.load(path, allow_pickle=False) as stored:
-        assert all(np.isfinite(stored[name]).all() for name in stored.files)
+        assert all(np.isfinite(stored[name]).all() for name in stored.files if name != "feature_names")

@@ -1,4 +1,4 @@
-"""Run simulated tables through the product's own steps, and keep the evidence with the right answer."""
+"""Run simulated tables through the product's own steps, and keep the features with the right answer."""
 
 import multiprocessing
 import os
@@ -11,21 +11,26 @@ from howmanyk.io.inputs import read
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.preprocessing.prepare import prepare
 from howmanyk.selection.candidates import SampleGeometry, propose, widths
-from howmanyk.selection.features import compute_features
+from howmanyk.selection.features import Features, compute_features
 
-_LEAST_RECOVERY = 0.4  # if no candidate gets this ARI, the blemishes have destroyed the clusters
+_LEAST_RECOVERY = 0.4  # if no candidate gets this ARI, the corruptions have destroyed the clusters
+_NEEDLESS_WIDENING = 0.06  # the real search sometimes widens for nothing, so the network must see that too
 
 
-class Lesson(NamedTuple):
+class TrainingExample(NamedTuple):
     family: str
     values: np.ndarray
     valid: np.ndarray
     answer: int  # k - 1, or the top k for "beyond"
     recovery: np.ndarray  # [family, k - 1], each candidate's ARI against the truth
 
+    def features(self, names):
+        """The names are kept once for all examples, to save memory."""
+        return Features(names=names, values=self.values.astype(np.float32), valid=self.valid)
 
-def lessons_from(seed, families):
-    """One lesson for each stage of the search that this table needs, and the names of the evidence."""
+
+def examples_from(seed, families):
+    """One example for each stage of the search that this table needs, and the names of the features."""
     family, X, truth = simulate(seed, families)
     k, rng = truth.max() + 1, np.random.default_rng(seed)
     prepared = prepare(read(X), np.ones(len(X)), None, None, "auto", seed, 1)
@@ -33,25 +38,33 @@ def lessons_from(seed, families):
         return [], None
     geometry = SampleGeometry.of(prepared.sample, rng, 1)
     truth = truth[prepared.sample_rows][geometry.kept]
-    if len(np.unique(truth[truth >= 0])) < k:  # a whole group was so far out and so small that it counts as wild
+    if len(np.unique(truth[truth >= 0])) < k:  # a whole group was so far out and so small that it counts as outliers
         return [], None
-    lessons, tops = [], widths(geometry)
+    examples, tops = [], widths(geometry)
     for top in tops:
         candidates = propose(geometry, top, rng, 1)
-        evidence = compute_features(geometry, candidates)
+        features = compute_features(geometry, candidates)
         recovery = adjusted_rand(candidates.labels[..., truth >= 0], truth[truth >= 0], max(top, k))
         beyond = k >= top - 1 and top < tops[-1]
-        if not beyond and (k > top or recovery[evidence.valid[:, k - 1], k - 1].max(initial=0) < _LEAST_RECOVERY):
+        if not beyond and (k > top or recovery[features.valid[:, k - 1], k - 1].max(initial=0) < _LEAST_RECOVERY):
             return [], None
-        values = evidence.values.astype(np.float16)
-        lessons.append(Lesson(family, values, evidence.valid, top if beyond else k - 1, recovery.astype(np.float16)))
-        if not beyond and (top > tops[0] or rng.random() > 0.06):  # now and then the search widens for nothing
+        examples.append(
+            TrainingExample(
+                family=family,
+                values=features.values.astype(np.float16),
+                valid=features.valid,
+                answer=top if beyond else k - 1,
+                recovery=recovery.astype(np.float16),
+            )
+        )
+        if not beyond and (top > tops[0] or rng.random() > _NEEDLESS_WIDENING):
             break
-    return lessons, evidence.names
+    return examples, features.names
 
 
-def make_lessons(seeds, families):
+def make_examples(seeds, families):
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the workers already fill the cores
     with multiprocessing.get_context("spawn").Pool() as pool:
-        outcomes = pool.starmap(lessons_from, [(seed, families) for seed in seeds], chunksize=50)
-    return [lesson for lessons, _ in outcomes for lesson in lessons], next(names for _, names in outcomes if names)
+        outcomes = pool.starmap(examples_from, [(seed, families) for seed in seeds], chunksize=50)
+    feature_names = next(names for _, names in outcomes if names)
+    return [example for examples, _ in outcomes for example in examples], feature_names

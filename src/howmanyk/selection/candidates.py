@@ -1,5 +1,6 @@
 """Candidate partitions of the sample: for every k, one from each of five families."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,15 +17,17 @@ from howmanyk.selection.projection import Projection, fit_projection, without_wi
 from howmanyk.threads import run_each
 
 FAMILIES = ("k-means", "gaps", "valleys", "weak links", "mixture")
-KMEANS, GAPS, VALLEYS, LINKS, MIXTURE = range(5)
-TOPS = (14, 34, 70, 125, 250)
+KMEANS, MIXTURE = FAMILIES.index("k-means"), FAMILIES.index("mixture")
+TOPS = (14, 34, 70, 125, 250)  # the search widens in stages, because most data need only the first
+_THREADED_WORK = 20_000  # cells times k; less is not worth handing to threads
+_MIXTURE_SPLIT = 0.65  # of the top k; the mixtures below and above it are about equal work, for two threads
 
 
 @dataclass(frozen=True)
 class SampleGeometry:
     """The sample as the verdict sees it. Nothing here depends on k."""
 
-    kept: np.ndarray  # [sample row], False for wild rows
+    kept: np.ndarray  # [sample row], False for outliers
     rows: np.ndarray  # the kept rows, as they were given
     projection: Projection
     points: Points
@@ -34,9 +37,9 @@ class SampleGeometry:
     def of(cls, sample: np.ndarray, rng: np.random.Generator, threads: int) -> "SampleGeometry":
         kept = without_wild_rows(sample)
         rows = sample[kept]
-        space = fit_projection(rows, rng)
-        points = pack(space.project(space.scaler.transform(rows)))
-        return cls(kept, rows, space, points, build_graph(points, threads))
+        projection = fit_projection(rows, rng)
+        points = pack(projection.project(projection.scaler.transform(rows)))
+        return cls(kept=kept, rows=rows, projection=projection, points=points, graph=build_graph(points, threads))
 
     @property
     def Z(self) -> np.ndarray:
@@ -71,27 +74,35 @@ def hard_log_likelihood(measures: np.ndarray) -> np.ndarray:
 
 def propose(geometry: SampleGeometry, top: int, rng: np.random.Generator, threads: int) -> Candidates:
     Z, graph, ks = geometry.Z, geometry.graph, np.arange(1, top + 1)
-    threads = threads if Z.size * top > 20_000 else 1
-    makers = [
+    threads = threads if Z.size * top > _THREADED_WORK else 1
+    makers = [  # in the order of FAMILIES
         lambda: quick_labels(geometry.points, top, rng),
         lambda: hierarchies.by_prominence(graph.fine, top),
         lambda: hierarchies.by_prominence(graph.broad, top),
         lambda: hierarchies.by_weak_links(graph, top),
     ]
-    made = run_each(lambda make: (labels := make(), measure(Z, graph, labels, ks)), makers, threads)
-    labels, measures = map(list, zip(*made, strict=True))
+
+    def make_and_measure(make: Callable[[], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        labelings = make()
+        return labelings, measure(Z, graph, labelings, ks)
+
+    made = run_each(make_and_measure, makers, threads)
+    labels = [labelings for labelings, _ in made]
+    measures = [values for _, values in made]
 
     likeliest = np.argmax([hard_log_likelihood(values) for values in measures], axis=0)
     order = np.lexsort(labels[KMEANS][::-1])  # a block of like rows lets EM skip most clusters
     points, back = pack(Z[order, :FULL_AXES]), order.argsort()
 
     def fit(span: np.ndarray) -> tuple[dict[int, Fitted], np.ndarray, np.ndarray]:
-        fitted = fit_mixtures(points, {int(k): labels[likeliest[k - 1]][k - 1, order] for k in span}, graph.grain)
+        starts = {int(k): labels[likeliest[k - 1]][k - 1, order] for k in span}
+        fitted = fit_mixtures(points, starts, graph.variance_floor)
         found = np.array([fitted[k].labels[back] for k in span])
         values = measure(Z, graph, found, span)
         return fitted, found, np.pad(values, [(0, 0), (0, top - values.shape[1]), (0, 0)])
 
-    parts = run_each(fit, [span for span in np.split(ks, [int(0.65 * top)]) if len(span)], threads)
+    parts = run_each(fit, [span for span in np.split(ks, [int(_MIXTURE_SPLIT * top)]) if len(span)], threads)
     labels.append(np.concatenate([found for _, found, _ in parts]))
     measures.append(np.concatenate([values for _, _, values in parts]))
-    return Candidates(np.array(labels), np.array(measures), {k: one for part in parts for k, one in part[0].items()})
+    mixtures = {k: one for fitted, _, _ in parts for k, one in fitted.items()}
+    return Candidates(labels=np.array(labels), measures=np.array(measures), mixtures=mixtures)

@@ -53,7 +53,7 @@ def weigh_sample(sample: np.ndarray, distinct_rows: int, seed: int, threads: int
         report(f"posterior k = 1 to {top}")
         candidates = propose(geometry, top, rng, threads)
         evidence = compute_features(geometry, candidates)
-        shares, fits = predict_k(load_networks(), evidence.values, evidence.valid)
+        shares, fits = predict_k(load_networks(), evidence)
         if shares[-1] < _WIDEN:
             break
     ks = np.arange(1, top + 1)

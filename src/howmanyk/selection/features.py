@@ -1,4 +1,8 @@
-"""The numbers that the model weighs, for every candidate partition. None depends on the data's units."""
+"""The network's inputs, for every candidate partition. None depends on the data's units.
+
+The bare numbers here only bring a feature to an even scale or keep it finite. The network was fitted with them, so
+changing one means refitting it.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +12,7 @@ from howmanyk.selection.candidates import FAMILIES, KMEANS, MIXTURE, Candidates,
 from howmanyk.selection.gaussians import FULL_AXES
 from howmanyk.selection.measures import CONDUCTANCE, MEASURES, ROWS, SQUARES
 
-Named = dict[str, np.ndarray]
+Named = dict[str, np.ndarray]  # a feature stays with its name until `compute_features` stacks them
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,12 @@ def compute_features(geometry: SampleGeometry, candidates: Candidates) -> Featur
     clusters = candidates.measures[:, present]
     named = _over_clusters(_of_clusters(geometry, clusters), clusters[..., CONDUCTANCE], top)
     named |= _compactness(geometry, candidates) | _likelihood(geometry, candidates, valid) | _of_trees(geometry, top)
-    named |= _setting(geometry, top)
+    named |= _of_setting(geometry, top)
     values = np.empty((len(named), len(FAMILIES), top), np.float32)
     for index, value in enumerate(named.values()):
         values[index] = value
-    return Features(list(named), np.clip(np.nan_to_num(values), -30, 30).transpose(1, 2, 0), valid)
+    values = np.clip(np.nan_to_num(values), -30, 30)
+    return Features(names=list(named), values=values.transpose(1, 2, 0), valid=valid)
 
 
 def _parameters(geometry: SampleGeometry) -> float:
@@ -43,6 +48,7 @@ def _of_clusters(geometry: SampleGeometry, measures: np.ndarray) -> Named:
     m = dict(zip(MEASURES, np.moveaxis(measures, -1, 0), strict=True))
     rows, dimension = np.maximum(m["rows"], 1), geometry.graph.dimension
     full, penalty = min(geometry.Z.shape[1], FULL_AXES), _parameters(geometry) * np.log(len(geometry.Z)) / 2
+    floor = geometry.graph.variance_floor
     named = {
         "size/rows": np.log(rows),
         "valley/separation": np.log(np.clip(m["separation"], 0.2, 60)),
@@ -52,13 +58,13 @@ def _of_clusters(geometry: SampleGeometry, measures: np.ndarray) -> Named:
         "likelihood/merging_loss": np.arcsinh(m["merging_loss"] / penalty),
         "likelihood/merging_share": np.arcsinh(5 * np.minimum(m["merging_share"], 10)),
         "shape/contrast": np.log1p(m["contrast"] * dimension),
-        "shape/lean": np.arcsinh(2 * m["lean"]),
-        "shape/tails": np.log(m["tails"] + 0.5),
+        "shape/skewness": np.arcsinh(2 * m["skewness"]),
+        "shape/kurtosis": np.log(m["kurtosis"] + 0.5),
         "shape/density_spread": np.log(m["radius_spread"] * dimension + 0.05),
         "shape/hollowness": np.arcsinh(
             (m["log_volume"] - np.log(rows / 16 + 1)) / full - m["radius"] + 0.5 * np.log(full)
         ),
-        "shape/width": np.log((m["squares"] / rows + geometry.graph.grain) / geometry.graph.grain),
+        "shape/width": np.log((m["squares"] / rows + floor) / floor),
     }
     for tree in ("fine", "broad"):
         height = m[f"{tree}_height"] * dimension
@@ -70,28 +76,31 @@ def _of_clusters(geometry: SampleGeometry, measures: np.ndarray) -> Named:
     return named
 
 
-def _over_clusters(named: Named, leaks: np.ndarray, top: int) -> Named:
+def _over_clusters(named: Named, conductances: np.ndarray, top: int) -> Named:
     """For each partition: the least, mean and most of each measure, and its value for the most doubtful cluster."""
     values, ks = np.array(list(named.values())), np.arange(1, top + 1)
     starts = ks.cumsum() - ks
-    trust = np.full((len(FAMILIES), top, top), np.inf)
-    trust[:, np.tri(top, dtype=bool)] = named["valley/z"] + named["density/broad_weight"] - 0.4 * np.log(leaks + 1e-4)
+    distinctness = np.full((len(FAMILIES), top, top), np.inf)
+    present = np.tri(top, dtype=bool)
+    distinctness[:, present] = named["valley/z"] + named["density/broad_weight"] - 0.4 * np.log(conductances + 1e-4)
     summaries = {
         "least": np.minimum.reduceat(values, starts, axis=-1),
         "mean": np.add.reduceat(values, starts, axis=-1) / ks,
         "most": np.maximum.reduceat(values, starts, axis=-1),
-        "doubtful": np.take_along_axis(values, (starts + trust.argmin(axis=-1))[None], axis=-1),
+        "doubtful": np.take_along_axis(values, (starts + distinctness.argmin(axis=-1))[None], axis=-1),
     }
-    alone = np.array([not name.startswith(("size", "shape")) for name in named])  # these mean nothing for k = 1
+    need_a_rival = np.array([not name.startswith(("size", "shape")) for name in named])
     for summary in summaries.values():
-        summary[alone, :, 0] = 0
+        summary[need_a_rival, :, 0] = 0  # at k = 1 there is none
     return {f"{name} {how}": summary[at] for how, summary in summaries.items() for at, name in enumerate(named)}
 
 
 def _steps(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rise into each k, and the rise out of it."""
     rises = np.diff(values, axis=-1)
-    return np.concatenate([0 * rises[..., :1], rises], axis=-1), np.concatenate([rises, rises[..., -1:]], axis=-1)
+    return np.concatenate([np.zeros_like(rises[..., :1]), rises], axis=-1), np.concatenate(
+        [rises, rises[..., -1:]], axis=-1
+    )
 
 
 def _compactness(geometry: SampleGeometry, candidates: Candidates) -> Named:
@@ -100,12 +109,14 @@ def _compactness(geometry: SampleGeometry, candidates: Candidates) -> Named:
     into, out = _steps(-np.log(left))
     harabasz = np.log(np.maximum(1 - left, 1e-4) / left * (size - ks + 1) / np.maximum(ks - 1, 1))
     harabasz[:, 0] = harabasz[KMEANS, 1:].min()
+    drop_ratio = np.log((np.maximum(into, 0) + 0.002) / (np.maximum(out, 0) + 0.002))
+    drop_ratio[:, 0] = 0
     return {
         "compactness/left": np.log(left),
         "compactness/behind_kmeans": np.log(np.maximum(np.log(left / left[KMEANS]), 0) + 0.005),
         "compactness/drop_into": np.arcsinh(into * ks * np.sqrt(axes)),
         "compactness/drop_out": np.arcsinh(out * ks * np.sqrt(axes)),
-        "compactness/drop_ratio": np.log((np.maximum(into, 0) + 0.002) / (np.maximum(out, 0) + 0.002)) * (ks > 1),
+        "compactness/drop_ratio": drop_ratio,
         "compactness/harabasz": np.log(np.abs(harabasz[KMEANS].max() - harabasz) + 0.01),
     }
 
@@ -113,12 +124,13 @@ def _compactness(geometry: SampleGeometry, candidates: Candidates) -> Named:
 def _likelihood(geometry: SampleGeometry, candidates: Candidates, valid: np.ndarray) -> Named:
     (size, axes), ks = geometry.Z.shape, np.arange(1, candidates.top + 1)
     rows, squares = candidates.measures[..., ROWS], candidates.measures[..., SQUARES]
-    variances = (squares + 2 * geometry.graph.grain) / (rows + 1)
+    variances = (squares + 2 * geometry.graph.variance_floor) / (rows + 1)
     entropy = (rows * np.log(np.maximum(rows, 1))).sum(axis=-1)
     soft = np.array([candidates.mixtures[k].log_likelihood for k in ks.tolist()])
     hard = hard_log_likelihood(candidates.measures)
-    models = {
-        "one_sphere": (entropy - size * axes / 2 * np.log(squares.sum(axis=-1) + geometry.graph.grain), axes + 1.0),
+    pooled = squares.sum(axis=-1) + geometry.graph.variance_floor
+    models = {  # the log likelihood, and the parameters of one cluster
+        "one_sphere": (entropy - size * axes / 2 * np.log(pooled), axes + 1.0),
         "spheres": (entropy - axes / 2 * (rows * np.log(variances)).sum(axis=-1), axes + 2.0),
         "gaussians": (hard, _parameters(geometry)),
         "mixture": (np.broadcast_to(soft, hard.shape), _parameters(geometry)),
@@ -148,11 +160,11 @@ def _of_trees(geometry: SampleGeometry, top: int) -> Named:
         left = np.log(np.maximum(ranked[:top], 0) + 0.1)
         made = np.append(0, left[:-1])
         named |= {f"density/{name}_made": made, f"density/{name}_left": left, f"density/{name}_step": made - left}
-        named |= {f"density/{name}_over_{level}": np.log1p((ranked > level).sum()) for level in (1, 2, 4)}
+        named |= {f"density/{name}_over_{bound}": np.log1p((ranked > bound).sum()) for bound in (1, 2, 4)}
     return named
 
 
-def _setting(geometry: SampleGeometry, top: int) -> Named:
+def _of_setting(geometry: SampleGeometry, top: int) -> Named:
     (size, axes), graph, ks = geometry.Z.shape, geometry.graph, np.arange(1, top + 1)
     variances = geometry.projection.variances
     leading = geometry.Z[:, :3] / geometry.Z[:, :3].std(axis=0)
@@ -170,8 +182,8 @@ def _setting(geometry: SampleGeometry, top: int) -> Named:
         "dimension": np.log(graph.dimension),
         "first axis": np.log(variances[0] / variances[min(1, axes - 1)] + 0.1),
         "variance kept": variances.sum(),
-        "skew": np.log1p(np.abs((leading * leading * leading).mean(axis=0)).mean()),
-        "tails": np.log(np.square(leading * leading).mean()),
+        "skewness": np.log1p(np.abs((leading * leading * leading).mean(axis=0)).mean()),
+        "kurtosis": np.log(np.square(leading * leading).mean()),
         "unevenness": np.log(evenness.std() + 0.05),
     }
     return {f"setting/{name}": value for name, value in named.items()}

@@ -7,6 +7,9 @@ import numpy as np
 from howmanyk.kernels.jit import step
 
 FULL_AXES = 12  # covariances are full on this many leading axes
+_LEAST_PIVOT = 1e-14  # rounding can leave a flat cluster's variance at or below 0
+# Added to the diagonal, as shares of the variance floor and of the cluster's own variance, so that none is singular.
+_RIDGE_OF_FLOOR, _RIDGE_OF_TRACE = 0.3, 0.01
 
 
 class Gaussians(NamedTuple):
@@ -20,16 +23,22 @@ class Gaussians(NamedTuple):
 
     @classmethod
     def empty(cls, k: int, axes: int) -> "Gaussians":
-        """The cluster after the last is room to work in."""
+        """The cluster after the last is a spare one, for intermediate results."""
         full = min(axes, FULL_AXES)
         covariances, whiteners = np.zeros((2, k + 1, full, full))
-        return cls(np.zeros(k + 1), np.zeros((k + 1, full)), covariances, whiteners, np.zeros(k + 1))
+        return cls(
+            counts=np.zeros(k + 1),
+            means=np.zeros((k + 1, full)),
+            covariances=covariances,
+            whiteners=whiteners,
+            log_volumes=np.zeros(k + 1),
+        )
 
 
 @step
 def gather(Z: np.ndarray, labels: np.ndarray, k: int, fit: Gaussians) -> None:
     """Counts, means and scatter from labels."""
-    counts, means, scatter, _, _ = fit
+    counts, means, scatter = fit.counts, fit.means, fit.covariances
     full = means.shape[1]
     for cluster in range(k):
         counts[cluster] = 0
@@ -63,7 +72,7 @@ def factorise(fit: Gaussians, cluster: int) -> None:
             rest = covariance[i, j]
             for m in range(j):
                 rest -= lower[i, m] * lower[j, m]
-            lower[i, j] = rest * lower[j, j] if j < i else 1 / np.sqrt(max(rest, 1e-14))
+            lower[i, j] = rest * lower[j, j] if j < i else 1 / np.sqrt(max(rest, _LEAST_PIVOT))
         volume /= lower[i, i]
     fit.log_volumes[cluster] = np.log(volume)
 
@@ -80,9 +89,9 @@ def invert(lower: np.ndarray) -> None:
 
 
 @step
-def regularise(fit: Gaussians, k: int, grain: float) -> None:
-    """Turn scatter into covariances. A small cluster borrows its shape, but not its size, from all the others."""
-    counts, _, covariances, _, _ = fit
+def regularise(fit: Gaussians, k: int, variance_floor: float) -> None:
+    """Turn scatter into covariances. A small cluster's shape, but not its size, is shrunk towards the pooled one."""
+    counts, covariances = fit.counts, fit.covariances
     full, pooled = covariances.shape[1], covariances[-1]
     pooled_trace = 1e-30
     for i in range(full):
@@ -91,16 +100,17 @@ def regularise(fit: Gaussians, k: int, grain: float) -> None:
             for cluster in range(k):
                 pooled[i, j] += covariances[cluster, i, j]
         pooled_trace += pooled[i, i]
-    borrowed = 1.5 * full - 1
+    prior_rows = 1.5 * full - 1  # the pooled shape counts as this many rows, since more axes need more rows
     for cluster in range(k):
         trace = 0.0
         for i in range(full):
             trace += covariances[cluster, i, i]
-        trace = (trace + 2 * grain) / (counts[cluster] + 1)
+        trace = (trace + 2 * variance_floor) / (counts[cluster] + 1)
+        ridge = (_RIDGE_OF_FLOOR * variance_floor + _RIDGE_OF_TRACE * trace) / full
         for i in range(full):
             for j in range(i + 1):
-                prior = borrowed * trace * pooled[i, j] / pooled_trace + (i == j) * (0.3 * grain + 0.01 * trace) / full
-                covariances[cluster, i, j] = (covariances[cluster, i, j] + prior) / (counts[cluster] + borrowed)
+                prior = prior_rows * trace * pooled[i, j] / pooled_trace + (ridge if i == j else 0.0)
+                covariances[cluster, i, j] = (covariances[cluster, i, j] + prior) / (counts[cluster] + prior_rows)
         factorise(fit, cluster)
         invert(fit.whiteners[cluster])
 
@@ -108,8 +118,8 @@ def regularise(fit: Gaussians, k: int, grain: float) -> None:
 @step
 def merging_loss(fit: Gaussians, a: int, b: int) -> float:
     """How much log likelihood is lost if two clusters share one Gaussian. The merged one is left in the spare place."""
-    counts, means, covariances, _, log_volumes = fit
-    spare, both = len(counts) - 1, counts[a] + counts[b] + 2e-9
+    counts, means, covariances, log_volumes = fit.counts, fit.means, fit.covariances, fit.log_volumes
+    spare, both = len(counts) - 1, counts[a] + counts[b] + 2e-9  # either may be empty
     share = (counts[a] + 1e-9) / both
     for i in range(means.shape[1]):
         means[spare, i] = share * means[a, i] + (1 - share) * means[b, i]

@@ -1,4 +1,4 @@
-"""Mixtures of Student's t on a uniform background, for groups that are stretched, overlap or lie in noise.
+"""Mixtures of Student's t on a uniform background, for groups that are elongated, overlap or lie in noise.
 
 With an even sum of degrees of freedom and axes, the t density is a whole power, so the EM steps need no `exp`.
 """
@@ -13,9 +13,15 @@ from howmanyk.kernels.points import Points, aligned
 from howmanyk.kernels.simd import LANES, broadcast, less_bits, load, maximum, minimum, store, total, where_less
 from howmanyk.selection.gaussians import Gaussians, gather, invert, merging_loss, regularise
 
-_FREEDOM = 10
-_MOST_BACKGROUND = 0.25
-_TRIAL_STEPS = 2
+_FREEDOM = 10  # near a Gaussian, but a few far rows do not inflate a cluster
+# The background's share of the rows. At 0 it could never grow again, and unbounded it would absorb whole clusters.
+_LEAST_BACKGROUND, _FIRST_BACKGROUND, _MOST_BACKGROUND = 1e-4, 0.02, 0.25
+_TRIAL_STEPS = 2  # to choose between two starts
+_FEWEST_STEPS, _MOST_STEPS, _STEP_BUDGET = 3, 16, 120  # a step's work grows with k, so the budget is divided by it
+_TOLERANCE, _TOLERANCE_PER_ROW = 0.2, 2e-4  # EM stops when a step gains less log likelihood
+_LEAST_COUNT = 1e-3  # keeps the log weight of an empty cluster finite
+_LEAST_RATIO = 1e-3  # keeps its power clear of float32's subnormal numbers, which are slow
+_NEGLIGIBLE = 2e-3  # a block adds nothing to a cluster for which no row has a higher responsibility
 
 
 class Mixture(NamedTuple):
@@ -29,18 +35,25 @@ class Mixture(NamedTuple):
 class _Scratch(NamedTuple):
     means: np.ndarray  # float32 copies of the mixture's parameters
     whiteners: np.ndarray
-    levels: np.ndarray  # [cluster]; a cluster's density is (level * stretch) ** -power
-    gaps: np.ndarray  # [axis, lane]
-    stretches: np.ndarray  # [cluster, lane], 1 + squared Mahalanobis distance / degrees of freedom
-    shares: np.ndarray  # [cluster, lane]
+    scales: np.ndarray  # [cluster]; a cluster's density is (scale * base) ** -power
+    deltas: np.ndarray  # [axis, lane], from a mean; two more rows are for reading single lanes
+    bases: np.ndarray  # [cluster, lane], 1 + squared Mahalanobis distance / degrees of freedom
+    densities: np.ndarray  # [cluster, lane], over that of the likeliest component
     moments: np.ndarray  # [cluster, moment, lane]
     labels: np.ndarray  # [row]
 
     @classmethod
     def empty(cls, k: int, full: int, rows: int) -> "_Scratch":
-        parameters = aligned(k, full), aligned(k, full, full), aligned(k + 1)
-        moments = aligned(k, (full + 1) * (full + 2) // 2 + 1, LANES)
-        return cls(*parameters, aligned(full + 2, LANES), aligned(k, LANES), aligned(k, LANES), moments, aligned(rows))
+        return cls(
+            means=aligned(k, full),
+            whiteners=aligned(k, full, full),
+            scales=aligned(k + 1),
+            deltas=aligned(full + 2, LANES),
+            bases=aligned(k, LANES),
+            densities=aligned(k, LANES),
+            moments=aligned(k, (full + 1) * (full + 2) // 2 + 1, LANES),
+            labels=aligned(rows),
+        )
 
 
 class Fitted(NamedTuple):
@@ -49,23 +62,24 @@ class Fitted(NamedTuple):
     labels: np.ndarray
 
 
-def fit_mixtures(points: Points, starts: dict[int, np.ndarray], grain: float) -> dict[int, Fitted]:
+def fit_mixtures(points: Points, starts: dict[int, np.ndarray], variance_floor: float) -> dict[int, Fitted]:
     """From the top k down, refine the better of two starts: the given labels, and the mixture above less one."""
     size, full = points.size, points.rows.shape[1]
     Z = points.rows[:size]
     freedom = _FREEDOM + full % 2
     peak = math.lgamma((freedom + full) / 2) - math.lgamma(freedom / 2) - full / 2 * math.log(freedom * math.pi)
-    floor = -np.log(np.ptp(Z, axis=0) + math.sqrt(grain)).sum() - peak
+    log_background = -np.log(np.ptp(Z, axis=0) + math.sqrt(variance_floor)).sum() - peak
     scratch = _Scratch.empty(max(starts), full, len(points.rows))
     fitted: dict[int, Fitted] = {}
     for k in sorted(starts, reverse=True):
-        best = Mixture(Gaussians.empty(k, full), np.array([0.02, floor]))
-        _start(Z, starts[k], k, best.fit, grain)
+        best = Mixture(Gaussians.empty(k, full), np.array([_FIRST_BACKGROUND, log_background]))
+        _start(Z, starts[k], k, best.fit, variance_floor)
         if k + 1 in fitted:
             merged = fitted[k + 1].mixture.copy()
             _merge_closest(merged.fit, k + 1)
-            best = max(best, merged, key=lambda trial: _refine(points, trial, k, grain, _TRIAL_STEPS, scratch))
-        log_likelihood = _refine(points, best, k, grain, max(3, min(16, 120 // k)), scratch)
+            best = max(best, merged, key=lambda trial: _refine(points, trial, k, variance_floor, _TRIAL_STEPS, scratch))
+        steps = max(_FEWEST_STEPS, min(_MOST_STEPS, _STEP_BUDGET // k))
+        log_likelihood = _refine(points, best, k, variance_floor, steps, scratch)
         fitted[k] = Fitted(best, log_likelihood, scratch.labels[:size].astype(np.int16))
     return fitted
 
@@ -78,9 +92,9 @@ def most_likely(points: Points, mixture: Mixture, k: int) -> np.ndarray:
 
 
 @kernel
-def _start(Z: np.ndarray, labels: np.ndarray, k: int, fit: Gaussians, grain: float) -> None:
+def _start(Z: np.ndarray, labels: np.ndarray, k: int, fit: Gaussians, variance_floor: float) -> None:
     gather(Z, labels, k, fit)
-    regularise(fit, k, grain)
+    regularise(fit, k, variance_floor)
 
 
 def _merge_closest(fit: Gaussians, k: int) -> None:
@@ -105,17 +119,17 @@ def _closest_pair(fit: Gaussians, k: int) -> tuple[int, int]:
 
 
 @kernel
-def _refine(points: Points, mixture: Mixture, k: int, grain: float, steps: int, scratch: _Scratch) -> float:
+def _refine(points: Points, mixture: Mixture, k: int, variance_floor: float, steps: int, scratch: _Scratch) -> float:
     """Take up to `steps` expectation steps, with updates between them, and return the log likelihood."""
     before = now = -np.inf
-    for turn in range(steps):
+    for iteration in range(steps):
         now, background = _expect(points, mixture, k, scratch)
-        if turn == steps - 1 or now - before < 0.2 + 2e-4 * points.size:
+        if iteration == steps - 1 or now - before < _TOLERANCE + _TOLERANCE_PER_ROW * points.size:
             break
         before = now
-        mixture.background[0] = min(max(background / points.size, 1e-4), _MOST_BACKGROUND)
+        mixture.background[0] = min(max(background / points.size, _LEAST_BACKGROUND), _MOST_BACKGROUND)
         _maximise(mixture.fit, k, scratch)
-        regularise(mixture.fit, k, grain)
+        regularise(mixture.fit, k, variance_floor)
     return now
 
 
@@ -123,77 +137,79 @@ def _refine(points: Points, mixture: Mixture, k: int, grain: float, steps: int, 
 def _expect(points: Points, mixture: Mixture, k: int, scratch: _Scratch) -> tuple[float, float]:
     """Label the rows and sum each cluster's moments. Return the log likelihood and the background's weight."""
     fit, blocks = mixture.fit, points.blocks
-    means, whiteners, levels, gaps, stretches, shares, moments, labels = scratch
+    means, whiteners, moments = scratch.means, scratch.whiteners, scratch.moments
+    scales, deltas, bases, densities = scratch.scales, scratch.deltas, scratch.bases, scratch.densities
     full, width = blocks.shape[1], moments.shape[1]
     freedom = _FREEDOM + full % 2
     power = (freedom + full) // 2
     rows = 0.0
     for cluster in range(k):
-        rows += fit.counts[cluster] + 1e-3
+        rows += fit.counts[cluster] + _LEAST_COUNT
     for cluster in range(k):
-        share = (1 - mixture.background[0]) * (fit.counts[cluster] + 1e-3) / rows
-        levels[cluster] = np.exp((fit.log_volumes[cluster] - np.log(share)) / power)
+        proportion = (1 - mixture.background[0]) * (fit.counts[cluster] + _LEAST_COUNT) / rows
+        scales[cluster] = np.exp((fit.log_volumes[cluster] - np.log(proportion)) / power)
         for i in range(full):
             means[cluster, i] = fit.means[cluster, i]
             for j in range(i + 1):
                 whiteners[cluster, i, j] = fit.whiteners[cluster, i, j] / np.sqrt(freedom)
         for moment in range(width):
             store(moments, (cluster * width + moment) * LANES, broadcast(0.0))
-    floor = np.exp(-(np.log(mixture.background[0]) + mixture.background[1]) / power)
+    background_base = np.exp(-(np.log(mixture.background[0]) + mixture.background[1]) / power)
 
     log_likelihood = background = 0.0
     for block in range(len(blocks)):
         label, lowest = broadcast(0.0), broadcast(np.inf)
         for cluster in range(k):
-            stretch = broadcast(1.0)
+            base = broadcast(1.0)
             for i in range(full):
-                store(gaps, i * LANES, load(blocks, (block * full + i) * LANES) - means[cluster, i])
+                store(deltas, i * LANES, load(blocks, (block * full + i) * LANES) - means[cluster, i])
                 white = broadcast(0.0)
                 for j in range(i + 1):
-                    white += load(gaps, j * LANES) * whiteners[cluster, i, j]
-                stretch += white * white
-            store(stretches, cluster * LANES, stretch)
-            label = where_less(stretch * levels[cluster], lowest, cluster, label)
-            lowest = minimum(stretch * levels[cluster], lowest)
-        store(labels, block * LANES, label)
+                    white += load(deltas, j * LANES) * whiteners[cluster, i, j]
+                base += white * white
+            store(bases, cluster * LANES, base)
+            label = where_less(base * scales[cluster], lowest, cluster, label)
+            lowest = minimum(base * scales[cluster], lowest)
+        store(scratch.labels, block * LANES, label)
 
-        lowest = minimum(lowest, floor)
-        whole = share = broadcast(0.0)
-        for cluster in range(k + 1):
-            level = load(stretches, cluster * LANES) * levels[cluster] if cluster < k else broadcast(floor)
-            ratio = share = maximum(lowest / level, 1e-3)
+        lowest = minimum(lowest, background_base)
+        whole = density = broadcast(0.0)
+        for cluster in range(k + 1):  # the background comes last
+            scaled = load(bases, cluster * LANES) * scales[cluster] if cluster < k else broadcast(background_base)
+            ratio = density = maximum(lowest / scaled, _LEAST_RATIO)
             for _ in range(power - 1):
-                share *= ratio
-            whole += share
+                density *= ratio
+            whole += density
             if cluster < k:
-                store(shares, cluster * LANES, share)
+                store(densities, cluster * LANES, density)
         per_row = load(points.weights, block * LANES) / whole
-        background += total(share * per_row)
-        store(gaps, full * LANES, whole)
-        store(gaps, (full + 1) * LANES, lowest)
-        wholes = lows = 1.0
+        background += total(density * per_row)
+        store(deltas, full * LANES, whole)
+        store(deltas, (full + 1) * LANES, lowest)
+        wholes = lows = 1.0  # products, so that a block needs only two logarithms
         for lane in range(min(LANES, points.size - block * LANES)):
-            wholes *= gaps[full, lane]
-            lows *= gaps[full + 1, lane]
+            wholes *= deltas[full, lane]
+            lows *= deltas[full + 1, lane]
         log_likelihood += np.log(wholes) - power * np.log(max(lows, 1e-300))
 
         for cluster in range(k):
-            share = load(shares, cluster * LANES) * per_row
-            if not less_bits(2e-3, share):
+            responsibility = load(densities, cluster * LANES) * per_row
+            if not less_bits(_NEGLIGIBLE, responsibility):
                 continue
             at = cluster * width * LANES
-            pull = share * ((freedom + full) / freedom) / load(stretches, cluster * LANES)
-            store(moments, at, load(moments, at) + share)
-            store(moments, at + LANES, load(moments, at + LANES) + pull)
+            # The t distribution gives far rows less weight.
+            weight = responsibility * ((freedom + full) / freedom) / load(bases, cluster * LANES)
+            store(moments, at, load(moments, at) + responsibility)
+            store(moments, at + LANES, load(moments, at + LANES) + weight)
             at += 2 * LANES
             for i in range(full):
-                gap = load(blocks, (block * full + i) * LANES) - means[cluster, i]
-                store(gaps, i * LANES, gap)
-                gap *= pull
-                store(moments, at, load(moments, at) + gap)
+                delta = load(blocks, (block * full + i) * LANES) - means[cluster, i]
+                store(deltas, i * LANES, delta)
+                delta *= weight
+                store(moments, at, load(moments, at) + delta)
                 at += LANES
                 for j in range(i + 1):
-                    store(moments, at, load(moments, at) + gap * load(gaps, j * LANES))
+                    store(moments, at, load(moments, at) + delta * load(deltas, j * LANES))
                     at += LANES
     return log_likelihood, background
 
@@ -205,14 +221,14 @@ def _maximise(fit: Gaussians, k: int, scratch: _Scratch) -> None:
     for cluster in range(k):
         at = cluster * moments.shape[1] * LANES
         fit.counts[cluster] = total(load(moments, at))
-        pull = total(load(moments, at + LANES)) + 1e-9
+        weight = total(load(moments, at + LANES)) + 1e-9
         at += 2 * LANES
         shift = fit.means[-1]
         for i in range(len(shift)):
-            shift[i] = total(load(moments, at)) / pull
+            shift[i] = total(load(moments, at)) / weight
             fit.means[cluster, i] += shift[i]
             at += LANES
             for j in range(i + 1):
-                scatter = total(load(moments, at)) - pull * shift[i] * shift[j]
-                fit.covariances[cluster, i, j] = scatter * fit.counts[cluster] / pull
+                scatter = total(load(moments, at)) - weight * shift[i] * shift[j]
+                fit.covariances[cluster, i, j] = scatter * fit.counts[cluster] / weight
                 at += LANES
