@@ -1,5 +1,9 @@
 import numpy as np
 
+import howmanyk
+from howmanyk.context import Context
+from howmanyk.io.dataset import Dataset
+
 
 def blobs(k, rows=100, columns=2, seed=0):
     """k clear blobs of unit variance, in order, and their labels."""
@@ -11,3 +15,12 @@ def blobs(k, rows=100, columns=2, seed=0):
             centers.append(center)
     labels = np.repeat(np.arange(k), rows)
     return np.array(centers)[labels] + rng.normal(size=(k * rows, columns)), labels
+
+
+def table_of(data, **hints):
+    """The table that `estimate` would see."""
+    return Dataset.open(howmanyk.read(data, **hints), Context()).sample()
+
+
+def noted(result, words):
+    return any(words in note for note in result.notes)

@@ -35,7 +35,9 @@ def test_penguins_from_file_to_labelled_rows(penguins_csv, tmp_path, capsys):
 def test_every_door_gives_the_same_answer(reader, capsys):
     result = howmanyk.estimate(reader(CUSTOMERS))
     assert result.sizes == pytest.approx([220, 170, 130, 80], abs=2)
-    assert run_json(capsys, CUSTOMERS) == json.loads(json.dumps(result.to_dict()))
+    in_python = json.dumps(result.to_dict())
+    assert "--" not in in_python
+    assert run_json(capsys, CUSTOMERS) == json.loads(in_python.replace(r"scale=\"none\"", "--scale none"))
 
 
 def test_options(capsys):
@@ -54,7 +56,9 @@ def test_the_text_gives_the_answer_and_what_was_done():
 def test_bad_input_is_one_line_and_exit_code_2(capsys):
     assert main([str(CUSTOMERS), "--columns", "incom"]) == 2
     [line] = capsys.readouterr().err.splitlines()
-    assert "did you mean 'income'?" in line
+    assert "did you mean 'income'? (see --columns)" in line
+    with pytest.raises(howmanyk.InputError, match=r"did you mean 'income'\? \(see `columns=`\)"):
+        howmanyk.estimate(CUSTOMERS, columns=["incom"])
 
 
 def test_only_long_runs_show_progress(capsys, monkeypatch):

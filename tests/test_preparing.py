@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs
+from helpers import blobs, noted
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
@@ -15,10 +15,6 @@ FRAME = pd.DataFrame(X, columns=["x", "y"])
 
 def rng():
     return np.random.default_rng(0)
-
-
-def noted(result, words):
-    return any(words in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +86,7 @@ def test_mixed_units(scale):
 def test_it_says_when_the_scale_changes_k():
     r = rng()
     result = howmanyk.estimate(np.c_[r.uniform(0, 1e9, 200), np.repeat([0, 1], 100) + r.normal(0, 0.05, 200)])
-    assert noted(result, "with `--scale none` the likeliest k is 1")
+    assert noted(result, 'with `scale="none"` the likeliest k is 1')
 
 
 def test_skewed_spending_makes_no_tiny_cluster():

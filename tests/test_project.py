@@ -15,9 +15,9 @@ from howmanyk.cli import main
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ORDER = [
-    *("errors", "optional", "wording", "progress", "threads", "sampling"),
-    *("io", "preprocessing", "kernels", "methods", "selection", "diagnostics", "views"),
-    *("curves", "sweeps", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
+    *("aliases", "errors", "notes", "stored", "optional", "wording", "progress", "context", "threads", "sampling"),
+    *("io", "preprocessing", "kernels", "methods", "selection", "model", "diagnostics", "views"),
+    *("curves", "sweeps", "models", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
 ]
 
 
@@ -27,7 +27,8 @@ def test_imports_run_one_way():
         own = ORDER.index(path.relative_to(package).parts[0].removesuffix(".py"))
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("howmanyk."):
-                upward += [(path.name, node.module)] * (ORDER.index(node.module.split(".")[1]) > own)
+                if ORDER.index(node.module.split(".")[1]) > own:
+                    upward.append((path.name, node.module))
     assert upward == []
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from helpers import noted, table_of
 
 import howmanyk
 from howmanyk.io import readers as reading
@@ -36,9 +37,13 @@ def spelt(pattern, swap=False, separator=","):
     return pd.concat([CLEAN.town, cells], axis=1).to_csv(index=False, sep=separator)
 
 
-def read_bytes(tmp_path, content, name="table.csv", **hints):
+def file_of(tmp_path, content, name="table.csv"):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return howmanyk.read(tmp_path / name, **hints)
+    return tmp_path / name
+
+
+def read_bytes(tmp_path, content, **hints):
+    return table_of(file_of(tmp_path, content), **hints)
 
 
 def zipped(content):
@@ -129,8 +134,8 @@ def test_one_column(tmp_path, options):
 
 
 def test_row_names_as_r_writes_them(tmp_path):
-    table = read_bytes(tmp_path, NUMBERS.to_csv(sep=" ", index_label=False))
-    assert howmanyk.estimate(table).columns == list(NUMBERS)
+    path = file_of(tmp_path, NUMBERS.to_csv(sep=" ", index_label=False))
+    assert howmanyk.estimate(path).columns == list(NUMBERS)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +159,7 @@ def test_row_names_as_r_writes_them(tmp_path):
     ids=range(14),
 )
 def test_frames_and_lists(data):
-    np.testing.assert_allclose(howmanyk.read(data).numbers, NUMBERS)
+    np.testing.assert_allclose(table_of(data).numbers, NUMBERS)
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "n/a", "NULL", "None", "-", "?", "#N/A", " ", "nan", "."])
@@ -163,13 +168,13 @@ def test_spellings_of_missing(tmp_path, gap):
     holed.iloc[0, :2] = np.nan
     table = read_bytes(tmp_path, holed.to_csv(index=False, na_rep=gap))
     np.testing.assert_allclose(table.numbers, holed)
-    assert not table.remarks
+    assert not table.strays
 
 
 def test_stray_words_are_named(tmp_path):
     dirty = CLEAN.astype({"price": object})
     dirty.loc[[0, 70], "price"] = ["ask Bob", "#DIV/0!"]
-    result = howmanyk.estimate(read_bytes(tmp_path, dirty.to_csv(index=False)))
+    result = howmanyk.estimate(file_of(tmp_path, dirty.to_csv(index=False)))
     assert "price" in result.columns
     assert "Took 2 cells of price as missing: 'ask Bob' in row 2 and '#DIV/0!' in row 72." in result.notes
 
@@ -186,14 +191,14 @@ def test_stray_words_are_named(tmp_path):
     ],
 )
 def test_an_odd_first_row_is_still_data(start, names, first):
-    table = howmanyk.read(io.StringIO(start + CLEAN[["größe", "price"]].to_csv(index=False, header=False)))
+    table = table_of(io.StringIO(start + CLEAN[["größe", "price"]].to_csv(index=False, header=False)))
     assert (table.names, len(table)) == (names, 151)
     np.testing.assert_equal(table.numbers[0], first)
 
 
 def test_pandas_own_types_are_text():
     frame = NUMBERS.assign(band=pd.cut(NUMBERS.price, 3), month=pd.period_range("2020-01", periods=150, freq="M"))
-    table = howmanyk.read(frame)
+    table = table_of(frame)
     assert (table.numeric, table.others["month"][0].as_py()) == (list(NUMBERS), "2020-01")
 
 
@@ -221,8 +226,8 @@ def test_sheets(tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         NUMBERS[:5].to_excel(book, sheet_name="Summary", index=False)
         NUMBERS.to_excel(book, sheet_name="Data", index=False)
-    assert "'Data'" in howmanyk.read(tmp_path / "book.xlsx").notes[0]
-    assert len(howmanyk.read(tmp_path / "book.xlsx", sheet="Summary")) == 5
+    assert noted(howmanyk.estimate(tmp_path / "book.xlsx"), "'Data'")
+    assert len(table_of(tmp_path / "book.xlsx", sheet="Summary")) == 5
 
 
 @pytest.mark.parametrize(
@@ -247,7 +252,7 @@ def test_sheets(tmp_path):
 )
 def test_bad_files_name_the_cause(tmp_path, content, message):
     with pytest.raises(howmanyk.InputError, match=message):
-        howmanyk.estimate(read_bytes(tmp_path, content))
+        howmanyk.estimate(file_of(tmp_path, content))
 
 
 def test_limits_are_refused(tmp_path, monkeypatch):
@@ -264,11 +269,11 @@ def test_odd_cells_far_down_a_long_file(tmp_path):
     cells = [[f"{value:.2f}".replace(".", ",") for value in row] for row in values]
     cells[30_000][0], cells[55_000][1], values[30_000, 0], values[55_000, 1] = "1.234", "oops", 1234, np.nan
     (path := tmp_path / "long.csv").write_text("a;b\n" + "\n".join(map(";".join, cells)))
-    table = howmanyk.read(path)
+    table = table_of(path)
     np.testing.assert_array_equal(table.numbers, values)
-    assert "'oops' in row 55002" in table.remarks["b"]
+    assert noted(howmanyk.estimate(path), "'oops' in row 55002")
 
     cells[3][0], cells[59_000][0] = "$1,50", "£1,50"
     path.write_text("a;b\n" + "\n".join(map(";".join, cells)), "utf-8")
     with pytest.raises(howmanyk.InputError, match="mixes currencies"):
-        howmanyk.read(path)
+        table_of(path)

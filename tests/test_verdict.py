@@ -1,19 +1,18 @@
 import copy
 import pickle
+import random
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs
+from helpers import blobs, noted
 from sklearn import datasets
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import howmanyk
-
-
-def noted(result, words):
-    return any(words in note for note in result.notes)
 
 
 @pytest.mark.parametrize("k", range(1, 21))
@@ -141,11 +140,27 @@ def test_the_result_is_whole_and_survives_copying():
         assert (twin.predict(X) == result.predict(X)).all()
 
 
-def test_no_global_state_is_touched():
-    before = np.random.get_state()[1].copy(), np.geterr()  # noqa: NPY002
-    howmanyk.estimate(blobs(3)[0], random_state=None)
-    assert (np.random.get_state()[1] == before[0]).all()  # noqa: NPY002
-    assert np.geterr() == before[1]
+def global_state():
+    # The key array changes only once in 624 draws, so the position counts too.
+    return pickle.dumps((np.random.get_state(), random.getstate(), np.geterr(), warnings.filters[:]))  # noqa: NPY002
+
+
+@pytest.mark.parametrize("draw", [np.random.random, np.random.normal, random.random])
+def test_one_draw_shows_in_the_global_state(draw):
+    draw()
+    before = global_state()
+    draw()
+    assert global_state() != before
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "all"}, {"clusterer": KMeans()}])
+def test_no_global_state_is_touched(options):
+    X, _ = blobs(3, 30)
+    howmanyk.estimate(X, k=range(1, 5), **options)  # libraries that it imports may add filters of their own
+    before = global_state()
+    result = howmanyk.estimate(X, k=range(1, 5), random_state=None, **options)
+    result.predict(X), result.profile(4), result.to_html()
+    assert global_state() == before
 
 
 def test_the_model_is_small_plain_data():

@@ -70,7 +70,7 @@ def test_any_text_gains_one_cell_a_row_and_nothing_else(tmp_path, monkeypatch, s
     breaks = [ending * (1 + (rng.random() < 0.03 * (seed % 2))) for _ in rows]
     labels, header = rng.integers(-1, 12, len(rows)), separator.join("xny")
     (tmp_path / "in.txt").write_bytes((header + ending + "".join(map(str.__add__, rows, breaks))).encode())
-    write.write_labels([howmanyk.read(tmp_path / "in.txt").as_sheet()], labels, tmp_path / "out.txt")
+    write.write_labels(howmanyk.read(tmp_path / "in.txt").sheets(), labels, tmp_path / "out.txt")
     expected = [f"{row}{separator[0]}{label}{end}" for row, label, end in zip(rows, labels, breaks, strict=True)]
     assert (tmp_path / "out.txt").read_bytes().decode() == f"{header}{separator[0]}cluster{ending}" + "".join(expected)
 

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from simulator import simulate
 
-from howmanyk.io.inputs import read
+from howmanyk.context import Context
+from howmanyk.io.dataset import Dataset
+from howmanyk.io.sources import read
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.preprocessing.prepare import prepare
+from howmanyk.preprocessing.fitting import preprocess
 from howmanyk.selection.candidates import SampleGeometry, propose, widths
 from howmanyk.selection.features import Features, compute_features
 
@@ -33,10 +35,11 @@ def examples_from(seed, families):
     """One example for each stage of the search that this table needs, and the names of the features."""
     family, X, truth = simulate(seed, families)
     k, rng = truth.max() + 1, np.random.default_rng(seed)
-    prepared = prepare(read(X), np.ones(len(X)), None, None, "auto", seed, 1)
-    if prepared.distinct_rows < 2:
+    context = Context(seed)
+    prepared = preprocess(Dataset.open(read(X), context), context)
+    if prepared.sample.distinct_rows < 2:
         return [], None
-    geometry = SampleGeometry.of(prepared.sample, rng, 1)
+    geometry = SampleGeometry.of(prepared.sample.dithered, rng, 1)
     truth = truth[prepared.sample_rows][geometry.kept]
     if len(np.unique(truth[truth >= 0])) < k:  # a whole group was so far out and so small that it counts as outliers
         return [], None

@@ -7,12 +7,17 @@ import numpy as np
 
 from howmanyk.errors import InputError
 from howmanyk.methods.examination import Examination, examine
+from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.terminal import elbow_summary
 
 
 @dataclass(frozen=True, repr=False)
 class Elbow(Examination):
     """Each rule's pick, how the picks move, and the conclusion."""
+
+    @property
+    def conclusion(self) -> str:
+        return conclusion(self)
 
     def to_dict(self) -> dict[str, Any]:
         fit = self.hyperbola

@@ -10,6 +10,10 @@ Report = Callable[[str], None]
 _PATIENCE = 2.0  # seconds before a run counts as long
 
 
+def silent(stage: str) -> None:
+    """Report nothing."""
+
+
 @contextmanager
 def reporting(progress: bool | Report) -> Iterator[Report]:
     """A function to call with each stage's name. With True, stages appear on standard error once the run is long."""
@@ -17,7 +21,7 @@ def reporting(progress: bool | Report) -> Iterator[Report]:
         yield progress
         return
     if not progress:
-        yield lambda stage: None
+        yield silent
         return
     stages, finished = ["starting"], threading.Event()
     watcher = threading.Thread(target=_show, args=(stages, finished), daemon=True)

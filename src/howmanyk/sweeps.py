@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from howmanyk.context import Context
 from howmanyk.curves import Elbow, elbow
 from howmanyk.errors import InputError
-from howmanyk.io.checks import MAX_K, check_distances, checked_ks, checked_seed, checked_weights, exact_matrix
-from howmanyk.io.inputs import read
+from howmanyk.io.checks import MAX_K, check_distances, checked_ks, checked_seed, checked_weights
+from howmanyk.io.dataset import exact_matrix
 from howmanyk.kernels.clusterers import clusterer_for
 from howmanyk.kernels.clustering import Clustering
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods import table as methods
 from howmanyk.progress import Report, reporting
 from howmanyk.threads import thread_count
+from howmanyk.views.findings import Outcome
 
 
 class Sweep:
@@ -33,7 +35,8 @@ class Sweep:
 
         Each is filed under its number of clusters. A row labelled -1 in any of them is left out of all the scores.
         """
-        matrix = _own_copy(X, metric)
+        context = Context(threads=thread_count(n_jobs))
+        matrix = _own_copy(X, metric, context)
         weights = checked_weights(sample_weight, len(matrix))
         given = [np.asarray(labels) for labels in (labelings.values() if isinstance(labelings, Mapping) else labelings)]
         if not given or any(labels.shape != (len(matrix),) for labels in given):
@@ -53,7 +56,18 @@ class Sweep:
                 raise InputError(f"each labeling needs its own number of clusters, up to {MAX_K}; {len(names)} is not")
             by_k[len(names)] = Clustering.of(matrix, weights[scored], numbers)
         by_k = dict(sorted(by_k.items()))
-        return cls(Partitions(matrix, weights[scored], by_k, list(by_k), None, metric, 0, thread_count(n_jobs)), scored)
+        return cls(
+            Partitions(
+                X=matrix,
+                weights=weights[scored],
+                by_k=by_k,
+                ks=list(by_k),
+                clusterer=None,
+                metric=metric,
+                context=context,
+            ),
+            scored,
+        )
 
     def __repr__(self) -> str:
         rows, columns = self._partitions.X.shape
@@ -91,9 +105,9 @@ class Sweep:
         values[np.flatnonzero(self._scored)[rows]] = by_k[k]
         return values
 
-    def run(self, method: str, **options: Any) -> methods.Outcome:
+    def run(self, method: str, **options: Any) -> Outcome:
         """A method's pick, with its scores, standard errors, details and notes."""
-        return methods.run(method, self._partitions, **options)
+        return Outcome.of(methods.run(method, self._partitions, **options))
 
     def score(self, method: str, **options: Any) -> dict[int, float]:
         """A method's score for each k at which it is defined."""
@@ -117,9 +131,9 @@ class Sweep:
             raise InputError(f"a matrix of distances has no {what}; that needs the rows' coordinates")
 
 
-def _own_copy(X: Any, metric: Any) -> np.ndarray:
+def _own_copy(X: Any, metric: Any, context: Context) -> np.ndarray:
     """Scores are computed later, by when the caller may have changed the array."""
-    matrix = exact_matrix(read(X))
+    matrix = exact_matrix(X, context)
     if metric == "precomputed":
         check_distances(matrix)
     return matrix if isinstance(X, np.memmap) else matrix.copy()
@@ -143,7 +157,11 @@ def sweep(
     ks, seed, threads = checked_ks(k), checked_seed(random_state), thread_count(n_jobs)
     if metric == "precomputed" and clusterer is None:
         raise InputError("k-means cannot run on a matrix of distances; pass a `clusterer` that can")
-    maker, matrix = clusterer_for(clusterer), _own_copy(X, metric)
+    maker, matrix = clusterer_for(clusterer), _own_copy(X, metric, Context(seed, threads))
     weights = checked_weights(sample_weight, len(matrix))
     with reporting(progress) as report:
-        return Sweep(Partitions.made_by(maker, matrix, weights, ks, ks, metric, seed, threads, report))
+        return Sweep(
+            Partitions.made_by(
+                maker, matrix, weights=weights, ks=ks, metric=metric, context=Context(seed, threads, report)
+            )
+        )

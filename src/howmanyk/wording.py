@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 
-def listed(items: Sequence[object], most: int = 6) -> str:
-    """'a, b and c', or 'a, b and 7 more' when there are many."""
-    words = [str(item) for item in items[: most + 1]]
-    if len(items) > most:
-        words[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+def listed(items: Sequence[object], most: int = 6, total: int = 0) -> str:
+    """'a, b and c', or 'a, b and 7 more' when there are many. `total` counts the items that are not at hand too."""
+    total = max(total, len(items))
+    words = [str(item) for item in items[: most if total <= most else most - 1]]
+    if total > len(words):
+        words.append(f"{total - len(words):,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howmanyk.diagnostics.sample import DisplaySample
+from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.errors import InputError
 from howmanyk.kernels.clustering import group_means
-from howmanyk.selection.projection import fit_projection
+from howmanyk.selection.projection import fit_principal_axes
 from howmanyk.wording import listed, shortened
 
 
@@ -18,24 +18,24 @@ class Coordinates:
     has_units: bool
 
 
-def of_columns(specimen: DisplaySample, columns: list[str]) -> Coordinates:
-    if absent := [name for name in columns if name not in specimen.table.numeric]:
-        raise InputError(f"cannot draw {absent[0]!r}; the numeric columns are {listed(specimen.table.numeric, 12)}")
-    return Coordinates(specimen.table.select(columns).astype(np.float64), columns, True)
+def of_columns(sample: DisplaySample, columns: list[str]) -> Coordinates:
+    if absent := [name for name in columns if name not in sample.table.numeric]:
+        raise InputError(f"cannot draw {absent[0]!r}; the numeric columns are {listed(sample.table.numeric, 12)}")
+    return Coordinates(sample.table.select(columns).astype(np.float64), columns, True)
 
 
-def separating(specimen: DisplaySample, axes: int) -> Coordinates:
+def separating(sample: DisplaySample, axes: int) -> Coordinates:
     """The columns themselves if they are few enough. Otherwise Fisher's discriminants, then the widest spread left."""
-    if len(specimen.columns) == specimen.matrix.shape[1] <= axes:
-        return of_columns(specimen, specimen.columns)
-    inside = specimen.labels >= 0
-    if not np.ptp(specimen.matrix[inside], axis=0).any():
+    if len(sample.columns) == sample.matrix.shape[1] <= axes:
+        return of_columns(sample, sample.columns)
+    inside = sample.labels >= 0
+    if not np.ptp(sample.matrix[inside], axis=0).any():
         return Coordinates(np.zeros((len(inside), 1)), ["every column"], False)
-    space = fit_projection(specimen.matrix[inside], np.random.default_rng(0))
+    principal = fit_principal_axes(sample.matrix[inside], np.random.default_rng(0))
     # With many axes for few rows, discriminants would part even noise.
-    Z = space.project(space.scaler.transform(specimen.matrix)).astype(np.float64)[:, : max(3, inside.sum() // 15)]
-    labels = specimen.labels[inside]
-    means = np.nan_to_num(group_means(Z, np.ones(len(Z)), specimen.labels, labels.max() + 1))[labels]
+    Z = principal.coordinates(sample.matrix).astype(np.float64)[:, : max(3, inside.sum() // 15)]
+    labels = sample.labels[inside]
+    means = np.nan_to_num(group_means(Z, np.ones(len(Z)), sample.labels, labels.max() + 1))[labels]
     within = (Z[inside] - means).T @ (Z[inside] - means) / len(means)
     whitener = np.linalg.inv(
         np.linalg.cholesky(within + (0.05 * np.trace(within) / len(within) + 1e-9) * np.eye(len(within)))
@@ -45,17 +45,17 @@ def separating(specimen: DisplaySample, axes: int) -> Coordinates:
     rest = Z - Z @ chosen @ np.linalg.lstsq(Z[inside] @ chosen, Z[inside])[0]
     spreads, widest = np.linalg.eigh(rest[inside].T @ rest[inside])
     points = np.hstack([Z @ chosen, rest @ widest[:, spreads > 1e-6][:, ::-1]])[:, :axes]
-    names = [_named(specimen, points[:, axis]) for axis in range(points.shape[1])]
+    names = [_named(sample, points[:, axis]) for axis in range(points.shape[1])]
     return Coordinates(points * [sign for sign, _ in names], [name for _, name in names], False)
 
 
-def _named(specimen: DisplaySample, axis: np.ndarray) -> tuple[float, str]:
+def _named(sample: DisplaySample, axis: np.ndarray) -> tuple[float, str]:
     """An axis is named for the column that follows it most closely, and points the same way."""
-    inside, count = specimen.labels >= 0, len(specimen.columns)
-    if count < specimen.matrix.shape[1]:  # some are encoded categories
+    inside, count = sample.labels >= 0, len(sample.columns)
+    if count < sample.matrix.shape[1]:  # some are encoded categories
         return 1.0, "a mix of the columns"
-    columns = specimen.matrix[inside] - specimen.matrix[inside].mean(axis=0, dtype=np.float64)
+    columns = sample.matrix[inside] - sample.matrix[inside].mean(axis=0, dtype=np.float64)
     columns /= np.abs(columns).max() + 1e-300
     links = (axis[inside] - axis[inside].mean()) @ columns / (np.linalg.norm(columns, axis=0) + 1e-300)
     best = int(np.abs(links).argmax())
-    return float(np.sign(links[best]) or 1), f"a mix, led by {shortened(specimen.columns[best])}"
+    return float(np.sign(links[best]) or 1), f"a mix, led by {shortened(sample.columns[best])}"

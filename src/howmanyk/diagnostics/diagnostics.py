@@ -1,152 +1,144 @@
 """Everything that the views can draw, each part computed on first use."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from howmanyk.diagnostics.axes import Coordinates, of_columns, separating
-from howmanyk.diagnostics.profiles import ClusterProfile, Profiler
-from howmanyk.diagnostics.sample import DisplaySample
+from howmanyk.diagnostics.display_sample import DisplaySample
+from howmanyk.diagnostics.profiles import ClusterSummary, Profiler
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
-from howmanyk.kernels.clusterers import KMeans
+from howmanyk.kernels.clusterers import ExternalClusterer
 from howmanyk.kernels.clustering import group_means
-from howmanyk.kernels.partitions import Partitions
-from howmanyk.kernels.silhouette import silhouettes
+from howmanyk.kernels.partitions import Partitions, row_silhouettes
 from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
-from howmanyk.methods.silhouettes import LEAST_SHARE
+from howmanyk.methods.silhouettes import SilhouettePlot
+from howmanyk.model.assigner import Assigner
 from howmanyk.selection import classic
-from howmanyk.selection.decide import Posterior, Verdict, labeller_at, weigh_sample
 from howmanyk.selection.measures import separate_groups
-from howmanyk.selection.partition import plain_cut
+from howmanyk.selection.posterior import PLAUSIBLE, Posterior
+from howmanyk.selection.selection import Selection, Survey
 
 _SURVEYED_ROWS = 1500
+_FOLLOWED_KS = 8  # up to so many above the answer, colours are handed on from k to k
+_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
 @dataclass(frozen=True)
-class Level:
-    """The specimen in k clusters, numbered by size."""
+class Cut:
+    """The display sample in k clusters, numbered by size."""
 
     k: int
     labels: np.ndarray
-    sizes: list[int]  # in the whole table; estimated, unless this is the answer or the specimen is whole
+    sizes: list[int]  # in the whole table; estimated, unless this is the answer or the sample is whole
     colours: list[int]  # a cluster keeps the colour of the answer's cluster that it is most like
 
 
 @dataclass(frozen=True)
 class Silhouettes:
     by_cluster: list[np.ndarray]  # each from the highest down
-    mean: float
-    least_share: float  # of any cluster's rows above the mean
-    unevenness: float  # the largest size over the smallest
-
-    @property
-    def reaches_the_mean(self) -> bool:
-        return self.least_share >= LEAST_SHARE
+    plot: SilhouettePlot
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Diagnostics:
     sample: DisplaySample
-    verdict: Verdict
-    matrix: np.ndarray  # the verdict's own, without dither
-    distinct_rows: int  # in that sample, at most
+    selection: Selection
     sizes: list[int]
     rows: int
-    known: dict[str, methods.Outcome]  # methods that were already run on all rows
-    seed: int
-    threads: int
-    _levels: dict[int, Level] = field(default_factory=dict)
+    _cuts: dict[int, Cut] = field(default_factory=dict)
 
     def nearby(self, count: int, least: int = 1) -> list[int]:
         """The values of k most worth a look: the answer, its likely rivals, its other levels, its neighbours."""
-        k, likely = self.verdict.k, self.verdict.probabilities
-        ks = range(least, min(self.distinct_rows, max(k, len(self.matrix) // 2), 2 * k + count) + 1)
+        selection, k = self.selection, self.selection.k
+        top = min(selection.distinct_rows, max(k, len(selection.sample) // 2), 2 * k + count)
 
         def interest(one: int) -> tuple[bool, bool, float]:
-            return one != k, likely.get(one, 0) < 0.05 and one not in self.verdict.levels, abs(one - k - 0.1)
+            is_rival = selection.probabilities.get(one, 0) >= PLAUSIBLE or one in selection.levels
+            return one != k, not is_rival, abs(one - k - 0.1)  # of two neighbours, the finer comes first
 
-        return sorted(sorted(ks, key=interest)[:count])
+        ks = []
+        for one in sorted(sorted(range(least, top + 1), key=interest)[:count]):
+            with suppress(InputError):  # the caller's clusterer may not give every k
+                ks.append(self.cut(one).k)
+        return ks
 
-    def level(self, k: int | None = None) -> Level:
-        k = self.verdict.k if k is None else k
-        if k == self.verdict.k:
-            return Level(k, self.sample.labels, self.sizes, list(range(k)))
-        if k not in self._levels:
-            self._levels[k] = self._cut(k)
-        return self._levels[k]
+    def cut(self, k: int | None = None) -> Cut:
+        k = self.selection.k if k is None else k
+        if k == self.selection.k:
+            return Cut(k, self.sample.labels, self.sizes, list(range(k)))
+        if k not in self._cuts:
+            self._cuts[k] = self._new_cut(k)
+        return self._cuts[k]
 
-    def _cut(self, k: int) -> Level:
-        if not 1 <= k <= self.distinct_rows:
-            raise InputError(f"k must be from 1 to {self.distinct_rows}; got {k}")
-        posterior, specimen = self.verdict.posterior, self.sample
-        if posterior:
-            labeller, _ = labeller_at(posterior, self.matrix, k, self.seed, self.threads)
-        else:
-            labeller = plain_cut(self.matrix, k, self.seed, self.threads)
-        found = labeller.label(specimen.matrix)
-        masses = np.bincount(found + 1, specimen.weights, k + 1)[1:]
-        labels = np.append(np.argsort(-masses, kind="stable").argsort(), -1)[found]
-        sizes = np.sort(masses)[::-1] * (sum(self.sizes) / specimen.weights[specimen.labels >= 0].sum())
-        # Just above the answer, follow the k before, so that a cluster that has split off keeps its colour too.
-        model = self.level(k - 1 if 0 < k - self.verdict.k < 8 else None)
-        both = (labels >= 0) & (model.labels >= 0)
-        painted = np.array(model.colours)[model.labels[both]]
-        shared = contingency(labels[both], painted, max(k, self.verdict.k)).astype(np.float64)[:k]
+    def _new_cut(self, k: int) -> Cut:
+        if not 1 <= k <= self.selection.distinct_rows:
+            raise InputError(f"k must be from 1 to {self.selection.distinct_rows}; got {k}")
+        sample, assigner = self.sample, Assigner.fit(self.selection.partition(k))
+        clusters = assigner.assign(sample.matrix).clusters
+        masses = np.bincount(clusters + 1, sample.weights, k + 1)[1:]
+        labels = assigner.numbered_by_size(masses).numbered(clusters)
+        sizes = np.sort(masses)[::-1] * (sum(self.sizes) / sample.weights[sample.labels >= 0].sum())
+        return Cut(k, labels, np.rint(sizes).astype(int).tolist(), self._colours(labels, k))
+
+    def _colours(self, labels: np.ndarray, k: int) -> list[int]:
+        earlier = self.cut()
+        if 0 < k - earlier.k < _FOLLOWED_KS:  # so that a cluster that has split off keeps its colour too
+            with suppress(InputError):
+                earlier = self.cut(k - 1)
+        both = (labels >= 0) & (earlier.labels >= 0)
+        painted = np.array(earlier.colours)[earlier.labels[both]]
+        shared = contingency(labels[both], painted, max(k, self.selection.k)).astype(np.float64)[:k]
         colours = [-1] * k
         for _ in range(k):
             cluster, colour = np.unravel_index(shared.argmax(), shared.shape)
             colours[cluster], shared[cluster], shared[:, colour] = int(colour), -1, -1
-        return Level(k, labels, np.rint(sizes).astype(int).tolist(), colours)
+        return colours
 
     @cached_property
     def _profiler(self) -> Profiler:
         return Profiler(self.sample)
 
-    def profiles(self, k: int | None = None) -> list[ClusterProfile]:
-        level = self.level(k)
-        return self._profiler.profile(level.labels, level.sizes, self.rows)
+    def summaries(self, k: int | None = None) -> list[ClusterSummary]:
+        cut = self.cut(k)
+        return self._profiler.summarise(cut.labels, cut.sizes, self.rows)
 
     def telling_columns(self, count: int) -> list[str]:
         """The measured columns that part the answer's clusters best, in the table's order."""
-        used = set(self.sample.columns)
-        strengths = {name: 0.01 * (name in used) for name in self._profiler.measured}
-        for trait in (trait for profile in self.profiles() for trait in profile.traits if trait.kind != "mostly"):
+        used, strengths = set(self.sample.columns), dict.fromkeys(self._profiler.measured, 0.0)
+        for trait in (trait for summary in self.summaries() for trait in summary.traits if trait.kind != "mostly"):
             strengths[trait.column] += trait.strength
-        best = set(sorted(strengths, key=lambda name: -strengths[name])[:count])
+        best = set(sorted(strengths, key=lambda name: (-strengths[name], name not in used))[:count])
         return [name for name in strengths if name in best]
 
     def quantiles(self, column: str, k: int | None = None) -> np.ndarray:
         """[cluster, 5]: at 5%, 25%, 50%, 75% and 95%. NaN for a cluster with no value."""
-        level, values = self.level(k), self.projection(1, [column]).points[:, 0]
-        groups = [(level.labels == cluster) & np.isfinite(values) for cluster in range(level.k)]
-        levels, weights = [0.05, 0.25, 0.5, 0.75, 0.95], self.sample.weights
-        return np.array(
-            [
-                np.quantile(values[rows], levels, weights=weights[rows], method="inverted_cdf")
-                if rows.any()
-                else [np.nan] * 5
-                for rows in groups
-            ]
-        )
+        cut, values, weights = self.cut(k), self.coordinates(1, [column]).points[:, 0], self.sample.weights
+        quantiles = np.full((cut.k, len(_QUANTILES)), np.nan)
+        for cluster in range(cut.k):
+            if (rows := (cut.labels == cluster) & np.isfinite(values)).any():
+                quantiles[cluster] = np.quantile(values[rows], _QUANTILES, weights=weights[rows], method="inverted_cdf")
+        return quantiles
 
     def histogram(self, column: str) -> tuple[np.ndarray, np.ndarray]:
-        values = self.projection(1, [column]).points[:, 0]
+        values = self.coordinates(1, [column]).points[:, 0]
         rows = (self.sample.labels >= 0) & np.isfinite(values)
         bins = max(1, min(len(np.unique(values[rows])), int(np.sqrt(rows.sum())) + 1, 40))
         return np.histogram(values[rows], bins, weights=self.sample.weights[rows])
 
-    def projection(self, axes: int, columns: list[str] | None = None) -> Coordinates:
+    def coordinates(self, axes: int, columns: list[str] | None = None) -> Coordinates:
         return of_columns(self.sample, columns) if columns else separating(self.sample, axes)
 
     def centers(self, points: np.ndarray, k: int | None = None) -> np.ndarray:
         """Each cluster's mean; or its nearest row, where the mean lies in a hollow such as a ring's."""
-        level = self.level(k)
-        centers = group_means(points, self.sample.weights, level.labels, level.k)
+        cut = self.cut(k)
+        centers = group_means(points, self.sample.weights, cut.labels, cut.k)
         for cluster, center in enumerate(centers):
-            rows = points[(level.labels == cluster) & ~np.isnan(points).any(axis=1)]
+            rows = points[(cut.labels == cluster) & ~np.isnan(points).any(axis=1)]
             if len(rows) > 30:
                 spans = np.ptp(rows, axis=0)
                 distances = np.linalg.norm((rows - center) / np.where(spans > 0, spans, np.inf), axis=1)
@@ -154,18 +146,16 @@ class Diagnostics:
         return centers
 
     def silhouettes(self, k: int) -> Silhouettes:
-        level = self.level(k)
-        inside = level.labels >= 0
-        labels, weights = level.labels[inside], self.sample.weights[inside]
-        [values] = silhouettes(self.sample.matrix[inside], weights, [labels], self.threads)
-        mean = float(np.average(values, weights=weights))
+        cut, metric, threads = self.cut(k), self.selection.metric, self.selection.context.threads
+        rows = np.flatnonzero(cut.labels >= 0)
+        labels, weights = cut.labels[rows], self.sample.weights[rows]
+        [values] = row_silhouettes(self.sample.matrix, rows, weights, [labels], metric=metric, threads=threads)
         groups = [np.sort(values[labels == cluster])[::-1] for cluster in range(k)]
-        least = min(float((group >= mean - 1e-9).mean()) for group in groups if len(group))
-        return Silhouettes(groups, mean, least, max(level.sizes) / max(min(level.sizes), 1))
+        return Silhouettes(groups, SilhouettePlot.of(values, labels, weights, np.array(cut.sizes)))
 
     def flows(self, k: int) -> np.ndarray:
         """[cluster at k, cluster at k + 1]: the share of the rows that go from one to the other."""
-        first, second, weights = self.level(k).labels, self.level(k + 1).labels, self.sample.weights
+        first, second, weights = self.cut(k).labels, self.cut(k + 1).labels, self.sample.weights
         both = (first >= 0) & (second >= 0)
         shares = np.bincount(first[both] * (k + 1) + second[both], weights[both], k * (k + 1))
         return shares.reshape(k, k + 1) / shares.sum()
@@ -173,40 +163,42 @@ class Diagnostics:
     @cached_property
     def separate_groups(self) -> dict[int, int]:
         """For each k, the groups left when the best k pieces with no valley between them are joined."""
-        if self.distinct_rows == 1:
+        selection = self.selection
+        if selection.distinct_rows == 1:
             return {1: 1}
-        posterior: Posterior = self.verdict.posterior or weigh_sample(
-            self.matrix, self.distinct_rows, self.seed, self.threads, lambda stage: None
-        )
-        geometry, families = posterior.geometry, posterior.families[: 2 * self.verdict.k + 8]
+        posterior = selection.posterior or Posterior.of(selection.sample, selection.distinct_rows, selection.context)
+        geometry, families = posterior.geometry, posterior.families[: 2 * selection.k + 8]
         pieces = posterior.candidates.labels[families, np.arange(len(families))]
         return {k: separate_groups(geometry.Z, geometry.graph, labels, k) for k, labels in enumerate(pieces, 1)}
 
     @cached_property
     def _partitions(self) -> Partitions:
-        X = self.matrix[
-            np.unique(np.linspace(0, len(self.matrix) - 1, max(_SURVEYED_ROWS, 10 * self.verdict.k)).astype(int))
-        ]
-        ks = classic.ks_to_survey(self.verdict.k, len(X))
-        return classic.partitions_for(
-            X, np.ones(len(X)), ks, True, KMeans(), "euclidean", self.seed, self.threads, lambda stage: None
-        )
+        sample, k = self.selection.sample, self.selection.k
+        X = sample[np.unique(np.linspace(0, len(sample) - 1, max(_SURVEYED_ROWS, 10 * k)).astype(int))]
+        return self.selection.cluster(X, classic.ks_to_survey(k, len(X)), with_neighbours=True)
 
     @property
     def surveyed_rows(self) -> int:
         return len(self._partitions.X)
 
-    def outcome(self, method: str) -> methods.Outcome:
+    @property
+    def has_external_clusterer(self) -> bool:
+        return isinstance(self.selection.clusterer, ExternalClusterer)
+
+    def pick(self, method: str) -> methods.Pick:
         name = methods.method_name(method)
-        return self.known.get(name) or methods.run(name, self._partitions)
+        return self.selection.survey.picks.get(name) or methods.run(name, self._partitions)
 
     @cached_property
-    def survey(self) -> classic.Survey:
-        found = classic.survey(
-            self._partitions, lambda stage: None, [n for n in methods.METHODS if n not in self.known]
-        )
-        outcomes = found.outcomes | self.known
-        return classic.Survey({name: outcomes[name] for name in methods.METHODS if name in outcomes}, found.refusals)
+    def survey(self) -> Survey:
+        """The caller's clusterer may be slow, so it is not run hundreds of times unasked."""
+        known = self.selection.survey.picks
+        skipped = {
+            name for name, one in methods.METHODS.items() if one.cost == "refits" and self.has_external_clusterer
+        }
+        found = classic.survey(self._partitions, [name for name in methods.METHODS if name not in {*known, *skipped}])
+        picks = found.picks | known
+        return Survey({name: picks[name] for name in methods.METHODS if name in picks}, found.refusals)
 
     @cached_property
     def elbow(self) -> Examination:
@@ -215,7 +207,12 @@ class Diagnostics:
     @cached_property
     def structureless(self) -> dict[int, float]:
         """The SSE that uniform noise of the same extent would have, from the same start."""
-        if self.distinct_rows == 1:
+        if self.selection.distinct_rows == 1:
             return {}
-        logs, curve = methods.run("gap", self._partitions).details["expected_log_inertia"], self.elbow.curve
+        options = {"resamples": 2} if self.has_external_clusterer else {}
+        try:
+            gap = methods.run("gap", replace(self._partitions, metric="euclidean"), **options)
+        except InputError:
+            return {}
+        logs, curve = gap.details["expected_log_inertia"], self.elbow.curve
         return {k: curve[1] * float(np.exp(logs[k] - logs[1])) for k in curve if k in logs}

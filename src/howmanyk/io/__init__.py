@@ -1,1 +1,1 @@
-"""Files and frames in, as cells; and the same cells out again, with their clusters."""
+"""Files and frames in, as tables in blocks; and the same cells out again, with their clusters."""

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from howmanyk.aliases import Seed
 from howmanyk.errors import InputError
 from howmanyk.io.table import Table
 
@@ -26,7 +27,7 @@ def checked_ks(k: int | Iterable[int]) -> list[int]:
     return sorted(ks)
 
 
-def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
+def checked_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(rows)
     try:
@@ -45,7 +46,7 @@ def checked_weights(sample_weight: Any, rows: int) -> np.ndarray:
     return weights
 
 
-def checked_seed(random_state: Any) -> int:
+def checked_seed(random_state: Seed) -> int:
     """One number from which every random choice follows. None draws a fresh one."""
     if isinstance(random_state, Integral) and int(random_state) >= 0:
         return int(random_state)
@@ -59,7 +60,7 @@ def checked_seed(random_state: Any) -> int:
 def check_size(table: Table) -> None:
     if len(table) == 0:
         raise InputError("the table has no rows")
-    if not table.names:
+    if not table.names and table.sparse is None:
         raise InputError("the table has no columns")
 
 
@@ -71,17 +72,8 @@ def check_finite(table: Table, names: list[str], values: np.ndarray, allow_missi
     if bad.any():
         row, column = divmod(int(bad.argmax()), values.shape[1])
         what = "infinity" if np.isinf(values[row, column]) else "a missing value (NaN)"
-        raise InputError(f"{table.place(row)}, column {names[column]!r} holds {what}")
+        raise InputError(f"row {table.row_number(row)}, column {names[column]!r} holds {what}")
     return bool(np.isnan(values).any())
-
-
-def exact_matrix(table: Table) -> np.ndarray:
-    """The table's numbers as they are, for callers who want nothing chosen, filled in or rescaled."""
-    check_size(table)
-    if table.others:
-        raise InputError(f"column {next(iter(table.others))!r} is not numeric; drop it, or use howmanyk.estimate")
-    check_finite(table, table.numeric, table.numbers, allow_missing=False)
-    return table.numbers
 
 
 def check_distances(matrix: np.ndarray) -> None:

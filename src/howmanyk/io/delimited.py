@@ -13,11 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io.layout import HEAD_ROWS, Layout, body_of, find_layout
 from howmanyk.io.lines import cut_at, is_ascii, letters_of, line_bounds, positions_of, records
 from howmanyk.io.sheet import Even, Hints, Sheet, Text
-from howmanyk.io.spelling import kind_of
+from howmanyk.io.spelling import CellKind, kind_of
 from howmanyk.threads import run_each, thread_count
 
 # A table has too few words to tell the other code pages apart. They can be named, and mostly survive as cp1252.
@@ -37,7 +38,7 @@ def decoded(raw: memoryview, encoding: str | None) -> tuple[memoryview, str, boo
         content = whole.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeDecodeError as error:
         line = whole.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not text in {encoding}; name the encoding with `--encoding`") from error
+        raise InputError(f"line {line} is not text in {encoding}; name the encoding", "encoding") from error
     marked = next((name for mark, name in _MARKS.items() if whole.startswith(mark)), None)
     return memoryview(content), marked or encoding, bool(marked)
 
@@ -76,11 +77,17 @@ def _separator(start: bytes) -> str:
     lines = start.decode(errors="ignore").splitlines()[:50]
     if lines and (told := re.fullmatch(r'"?sep=(.)"?\W*', lines[0])):
         return told[1]
-    if lines and "," not in lines[0] and all(kind_of(line) != "word" and " " not in line.strip() for line in lines[1:]):
+    if (
+        lines
+        and "," not in lines[0]
+        and all(kind_of(line) is not CellKind.WORD and " " not in line.strip() for line in lines[1:])
+    ):
         return ";"  # one column, whose commas belong to its numbers
     sample = "\n".join(lines[len(lines) // 4 :][: max(2, 4000 * len(lines) // (1 + sum(map(len, lines))))])
-    has_numbers = any(kind_of(word) == "number" for word in sample.split()[:50])  # or its spaces are those of prose
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", *" " * has_numbers])
+    has_numbers = any(
+        kind_of(word) is CellKind.NUMBER for word in sample.split()[:50]
+    )  # or its spaces are those of prose
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t| " if has_numbers else ",;\t|"))
     return (dialect and dialect.delimiter) or ";"
 
 
@@ -88,7 +95,7 @@ def _filled(row: list[str]) -> list[str]:
     return [cell for cell in row if cell]
 
 
-def _even_columns(content: memoryview, offset: int, separator: str, width: int) -> list[Any] | None:
+def _even_columns(content: memoryview, offset: int, separator: str, width: int) -> list[ArrowArray] | None:
     """The quick way, which takes only rows of one width with quotes in their proper places."""
     letters = letters_of(content)
     quotes = positions_of('"', content, offset)
@@ -108,10 +115,10 @@ def _even_columns(content: memoryview, offset: int, separator: str, width: int) 
         return None
 
 
-def _spaced_columns(content: memoryview, offset: int, width: int) -> list[Any] | None:
+def _spaced_columns(content: memoryview, offset: int, width: int) -> list[ArrowArray] | None:
     """Arrow's reader does not take a run of spaces for one separator."""
 
-    def split(bounds: np.ndarray) -> list[Any] | None:
+    def split(bounds: np.ndarray) -> list[ArrowArray] | None:
         lines = pc.ascii_trim_whitespace(cut_at(content, bounds)).cast(pa.string())
         cells, filled = pc.ascii_split_whitespace(lines), pc.binary_length(lines).to_numpy() > 0
         starts = cells.offsets.to_numpy()
@@ -126,7 +133,7 @@ def _spaced_columns(content: memoryview, offset: int, width: int) -> list[Any] |
     return None if None in parts else list(map(pa.chunked_array, zip(*filter(None, parts), strict=True)))
 
 
-def _uneven_columns(rows: Iterable[list[str]], layout: Layout, separator: str) -> list[Any]:
+def _uneven_columns(rows: Iterable[list[str]], layout: Layout, separator: str) -> list[ArrowArray]:
     """Columns of text from rows of any length. A short row lacks its last cells."""
     width, batches = layout.width, []
     numbered = enumerate(rows, layout.start + 1)

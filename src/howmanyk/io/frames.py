@@ -9,7 +9,7 @@ import pyarrow as pa
 from howmanyk.errors import InputError
 from howmanyk.io.layout import HEAD_ROWS, body_of, find_layout
 from howmanyk.io.sheet import Sheet, check_width
-from howmanyk.io.spelling import kind_of
+from howmanyk.io.spelling import CellKind, kind_of
 
 
 def from_frame(frame: Any) -> Sheet:
@@ -71,8 +71,8 @@ def _spelt(cells: Any) -> Any:
 def from_rows(rows: list[list[Any]], header: bool | None) -> Sheet:
     """A caller's list of rows. Every row counts, but for a first one that names the columns."""
     head = [[as_text(value) for value in row] for row in rows[:HEAD_ROWS]]
-    has_numbers = any(kind_of(cell) == "number" for cell in head[-1])
-    named = header or (header is None and has_numbers and all(kind_of(cell) == "word" for cell in head[0]))
+    has_numbers = any(kind_of(cell) is CellKind.NUMBER for cell in head[-1])
+    named = header or (header is None and has_numbers and all(kind_of(cell) is CellKind.WORD for cell in head[0]))
     return Sheet(
         head[0] if named else None, [as_column(list(cells)) for cells in zip(*rows[bool(named) :], strict=True)]
     )

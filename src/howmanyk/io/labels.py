@@ -15,12 +15,11 @@ from howmanyk.io.append import append_to_lines
 from howmanyk.io.outputs import replacing
 from howmanyk.io.readers import COMPRESSIONS
 from howmanyk.io.sheet import Sheet
+from howmanyk.io.spelling import PLAIN_NUMBER
 from howmanyk.io.writers import WRITERS, write_delimited
 from howmanyk.threads import run_each, thread_count
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab", ".parquet", ".xlsx", ".jsonl", *COMPRESSIONS, "")
-# Numerals that lose nothing by being stored as numbers: no leading zeros, and not the length of an ID.
-_PLAIN_NUMBER = r"^-?(0|[1-9]\d{0,14})(\.\d+([eE][-+]?\d\d?)?|e-\d\d)?$"
 
 
 def write_labels(sheets: Iterable[Sheet], labels: np.ndarray, target: Path) -> str:
@@ -75,6 +74,6 @@ def _labelled(sheet: Sheet, names: list[str], labels: np.ndarray, name: str, as_
 def _typed(cells: Any) -> Any:
     """Plain numbers become numbers. Anything that would change, such as a leading zero, stays text."""
     values = pc.if_else(pc.is_in(cells, pa.array(["", "NA", "NaN", "nan"])), None, cells)
-    if not pc.all(pc.match_substring_regex(values, _PLAIN_NUMBER)).as_py():
+    if not pc.all(pc.match_substring_regex(values, f"^{PLAIN_NUMBER}$")).as_py():
         return cells
     return values.cast(pa.float64() if pc.any(pc.match_substring_regex(values, "[.e]")).as_py() else pa.int64())

@@ -5,16 +5,16 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io.sheet import check_width
-from howmanyk.io.spelling import kind_of, tidy
-from howmanyk.wording import counted
+from howmanyk.io.spelling import CellKind, kind_of, tidy
+from howmanyk.notes import Note
 
 HEAD_ROWS = 120
 _JUDGED_COLUMNS = 60
@@ -33,7 +33,7 @@ class Layout:
     start: int  # the first record below the header
     width: int
     has_row_names: bool
-    notes: list[str]
+    notes: list[Note]
 
 
 def find_layout(head: Rows, header: bool | None) -> Layout:
@@ -46,23 +46,27 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     kind = cache(kind_of)
     kinds = {at: [kind(cell) for cell in (head[at] + [""] * width)[: min(width, _JUDGED_COLUMNS)]] for at in records}
     tallies = [Counter(column) for column in zip(*(kinds[at] for at in later), strict=True)]
-    numeric = [column for column, tally in enumerate(tallies) if tally["number"] > tally["word"]]
+    numeric = [column for column, tally in enumerate(tallies) if tally[CellKind.NUMBER] > tally[CellKind.WORD]]
     for column in numeric:  # 400nm is a name, unless the numbers below it have units too
-        if not any(_ends_in_a_letter(head[at], column) for at in later if kinds[at][column] == "number"):
+        if not any(_ends_in_a_letter(head[at], column) for at in later if kinds[at][column] == CellKind.NUMBER):
             for at in records:
-                if kinds[at][column] == "number" and _ends_in_a_letter(head[at], column):
-                    kinds[at][column] = "word"
-    usual = float(np.median([len(tallies) - kinds[at].count("empty") for at in later]))
+                if kinds[at][column] == CellKind.NUMBER and _ends_in_a_letter(head[at], column):
+                    kinds[at][column] = CellKind.WORD
+    usual = float(np.median([len(tallies) - kinds[at].count(CellKind.EMPTY) for at in later]))
 
     def fill(at: int) -> float:
-        return (len(tallies) - kinds[at].count("empty")) / max(usual, 1)
+        return (len(tallies) - kinds[at].count(CellKind.EMPTY)) / max(usual, 1)
 
-    def holds(at: int, kind: str) -> bool:
+    def holds(at: int, kind: CellKind) -> bool:
         return any(kinds[at][column] == kind for column in numeric)
 
     def is_data(at: int) -> bool:
         seen = [kinds[at][column] for column in numeric]
-        return fill(at) > 0.5 and seen.count("number") > seen.count("word") and not head[at][0].rstrip().endswith(":")
+        return (
+            fill(at) > 0.5
+            and seen.count(CellKind.NUMBER) > seen.count(CellKind.WORD)
+            and not head[at][0].rstrip().endswith(":")
+        )
 
     first = next((at for at in records if is_data(at) and not _numbers_the_columns(head, at, records, numeric)), None)
     if first is None:  # no numbers to go by
@@ -71,19 +75,27 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     else:
         above = [at for at in records if at < first]
     candidates = [at for at in above if fill(at) > 0.5 and len(head[at]) <= width + 1 + width // 2]
-    candidates = [at for at in candidates if not numeric or {"word", "number"} & {kinds[at][c] for c in numeric}]
+    candidates = [
+        at for at in candidates if not numeric or {CellKind.WORD, CellKind.NUMBER} & {kinds[at][c] for c in numeric}
+    ]
 
     def fitness(at: int) -> tuple[bool, bool, int, int, int]:
         """Of two rows that could both be the header, the second is more likely data with stray words in it."""
         gaps_above = at - records.index(at)
-        return not _is_units(head[at]), not holds(at, "number"), min(len(set(head[at]) - {""}), width), gaps_above, -at
+        return (
+            not _is_units(head[at]),
+            not holds(at, CellKind.NUMBER),
+            min(len(set(head[at]) - {""}), width),
+            gaps_above,
+            -at,
+        )
 
     best = max(candidates, key=fitness, default=None)
     if header is False or (best is None and not header):
         start = min(
-            [first, *(at for at in above if len(head[at]) == width and (fill(at) > 0.5 or holds(at, "number")))]
+            [first, *(at for at in above if len(head[at]) == width and (fill(at) > 0.5 or holds(at, CellKind.NUMBER)))]
         )
-        notes = ["The file has no header, so its columns are numbered."]
+        notes = [Note("no_header")]
         return Layout(None, None, start, width, False, notes + _on_skipped([at for at in above if at < start]))
     best = first if best is None else best
     # Rows with gaps may come between the header and the first full row of data.
@@ -91,7 +103,8 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     skipped = [at for at in above if at < best] + [at for at in below[:2] if _is_units(head[at])]
     headers = _without_comment_mark(head[best], width)
     has_row_names = len(headers) == width - 1 and all(head[at][-1].strip() for at in later if len(head[at]) == width)
-    headers = [""] * has_row_names + headers
+    if has_row_names:
+        headers = ["", *headers]
     width = max(width, len(headers))
     start = max(best, *skipped, 0) + 1
     return Layout(headers + [""] * (width - len(headers)), best, start, width, has_row_names, _on_skipped(skipped))
@@ -101,8 +114,8 @@ def _ends_in_a_letter(row: list[str], column: int) -> bool:
     return not row[column][-1:].isdigit() and bool(re.search(r"\d\W*[^\W\d]+\s*$", row[column]))
 
 
-def _on_skipped(records: list[int]) -> list[str]:
-    return [f"Skipped {counted(len(records), 'row')} of titles or units above the data."] if records else []
+def _on_skipped(records: list[int]) -> list[Note]:
+    return [Note("skipped_titles", rows=len(records))] if records else []
 
 
 def _without_comment_mark(row: list[str], width: int) -> list[str]:
@@ -139,43 +152,43 @@ def _stands_out(labels: list[float], below: Rows, columns: list[int]) -> bool:
     return any(not min(seen) <= label <= max(seen) for label, seen in zip(labels, values, strict=True))
 
 
-def body_of(columns: list[Any], layout: Layout) -> tuple[list[Any], np.ndarray, list[str]]:
+def body_of(columns: list[ArrowArray], layout: Layout) -> tuple[list[ArrowArray], np.ndarray, list[Note]]:
     """Drop the empty rows, and the totals and footnotes at the end. Return what is left, its records, and notes."""
     size = len(columns[0])
     blank = np.flatnonzero(_is_blank(columns[0]))
     for column in columns[1:]:
         blank = blank[_is_blank(column.take(blank))] if len(blank) else blank
     rows = np.delete(np.arange(size), blank) if len(blank) else np.arange(size)
-    notes = (
-        [f"Skipped {counted(len(inner), 'empty row')}."] if len(rows) and len(inner := blank[blank < rows[-1]]) else []
-    )
+    notes = [Note("skipped_empty", rows=len(inner))] if len(rows) and len(inner := blank[blank < rows[-1]]) else []
     end = len(rows)
     while end > max(2, len(rows) - 8) and _is_footer(columns, rows[:end]):
         end -= 1
     if end < len(rows):
-        notes.append(f"Skipped {counted(len(rows) - end, 'row')} of totals or notes below the data.")
+        notes.append(Note("skipped_footer", rows=len(rows) - end))
     rows = rows[:end]
     unbroken = not end or rows[-1] == end - 1
     return [column[:end] if unbroken else column.take(rows) for column in columns], rows + layout.start, notes
 
 
-def _is_blank(cells: Any) -> np.ndarray:
+def _is_blank(cells: ArrowArray) -> np.ndarray:
     return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)
 
 
-def _is_footer(columns: list[Any], rows: np.ndarray) -> bool:
+def _is_footer(columns: list[ArrowArray], rows: np.ndarray) -> bool:
     last, first = ([tidy(column[int(rows[at])].as_py()) for column in columns[:_JUDGED_COLUMNS]] for at in (-1, 0))
     filled = [cell for cell in last if cell]
     if re.fullmatch(_TOTALS, filled[0] if filled else ""):
         # Such a word may also be an ordinary value of its column.
         column = columns[last.index(filled[0])]
         return filled[0] not in {tidy(cell) for cell in column.take(rows[:-4][-2000:]).to_pylist()}
-    if len(filled) == 1 and last[0] and kind_of(last[0]) == "word" and len(columns) > 1:
-        return kind_of(first[0]) != "word" or rows[-1] > rows[-2] + 1 or bool(re.search(r"^\W|:|( .+){3}", last[0]))
+    if len(filled) == 1 and last[0] and kind_of(last[0]) == CellKind.WORD and len(columns) > 1:
+        return (
+            kind_of(first[0]) != CellKind.WORD or rows[-1] > rows[-2] + 1 or bool(re.search(r"^\W|:|( .+){3}", last[0]))
+        )
     return _holds_sums(columns, rows, last)
 
 
-def _holds_sums(columns: list[Any], rows: np.ndarray, last: list[str]) -> bool:
+def _holds_sums(columns: list[ArrowArray], rows: np.ndarray, last: list[str]) -> bool:
     """A totals row with no label."""
     matches = []
     for column, cell in zip(columns, last, strict=False):

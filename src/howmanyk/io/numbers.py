@@ -1,126 +1,88 @@
-"""Read columns of text as numbers, however they were typed."""
+"""Turn columns into a matrix of numbers, by formats that are already decided."""
 
-import re
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io import spelling
+from howmanyk.io.number_formats import NumberFormat
+from howmanyk.io.table import NAMED_STRAYS, Strays
+from howmanyk.threads import run_each
 
-_LEAST_NUMBERS = 0.8  # of the filled cells; the rest are stray words
-_SAMPLE, _STRETCH = 400, 40
-
-
-@dataclass(frozen=True)
-class Style:
-    """What a sample of a column shows about its spelling."""
-
-    point: int  # cells that make sense only with a decimal point
-    comma: int
-    either: str  # a cell such as 1,234 or 1.234, if there is one
-    bare: int  # cells of up to three digits and no mark
-    marked: int
-    unit: str
-    is_code: bool  # leading zeros, or too many digits for a measurement
+_TILE_ROWS, _TILE_COLUMNS = 25_000, 16
+_THREADED_ROWS = 5000
 
 
-def tidied(cells: Any) -> Any:
+class _Parsed(NamedTuple):
+    values: ArrowArray
+    strays: np.ndarray  # the rows of cells that are neither numbers nor missing
+    currencies: set[str]
+
+
+def tidied(cells: ArrowArray) -> ArrowArray:
     """In one letter case and width, and null where missing."""
     text = pc.utf8_lower(pc.utf8_trim(pc.utf8_normalize(cells, "NFKC"), " \t\r\n\0\ufeff\u200b"))
     return pc.if_else(pc.is_in(text, pa.array(spelling.MISSING)), None, text)
 
 
-def style_of(cells: Any) -> Style | None:
-    """None if the column does not hold numbers."""
-    starts = range(0, len(cells), max(_STRETCH, len(cells) * _STRETCH // _SAMPLE))
-    some = [cell for start in starts for cell in cells.slice(start, _STRETCH).to_pylist()]
-    # Most columns hold plain numerals, and one look at them all settles that.
-    plain = re.fullmatch(r"(?:(?:-?(?:0|[1-9]\d{0,13})(?:\.\d+)?)?\n)*", "".join(f"{cell or ''}\n" for cell in some))
-    if plain and re.search(r"\.(?:\d\d?|\d{4,})\n", plain[0]):
-        return Style(point=len(some), comma=0, either="", bare=0, marked=0, unit="", is_code=False)
-    texts = [text for cell in some if cell and (text := spelling.tidy(cell)) not in spelling.MISSING]
-    matches = list(filter(None, map(re.compile(spelling.NUMBER).match, texts)))
-    units = Counter(match["unit"] for match in matches)
-    unit = max(units, key=units.__getitem__, default="")
-    digits = [re.sub(spelling.GROUPING, "", match["digits"]) for match in matches if _may_end_with(match["unit"], unit)]
-    readings = [(bool(re.match(spelling.WITH_POINT, one)), bool(re.match(spelling.WITH_COMMA, one))) for one in digits]
-    if sum(map(any, readings)) < min(_LEAST_NUMBERS * len(texts), max(len(texts) - 2, 0.5 * len(texts) + 0.1)):
-        return None
-    either = [one for one, both in zip(digits, readings, strict=True) if all(both) and re.search("[.,]", one)]
-    return Style(
-        point=readings.count((True, False)),
-        comma=readings.count((False, True)),
-        either=either[0] if either else "",
-        bare=sum(one.isdigit() and len(one) <= 3 for one in digits),
-        marked=len(either),
-        unit=unit,
-        is_code=all(map(str.isdigit, digits))
-        and sum(bool(re.match(r"0\d\d|\d{15}", one)) for one in digits) > 0.02 * len(digits),
-    )
+def to_matrix(
+    columns: dict[str, ArrowArray], formats: dict[str, NumberFormat], size: int, threads: int
+) -> tuple[np.ndarray, dict[str, Strays]]:
+    """The columns that have formats, and their stray words. Going tile by tile, one odd cell slows only its own."""
+    names = list(formats)
+    is_single = bool(names) and all(pa.types.is_float32(columns[name].type) for name in names)
+    matrix = np.empty((size, len(names)), np.float32 if is_single else np.float64)
+
+    def fill(corner: tuple[int, int]) -> list[tuple[str, np.ndarray, set[str]]]:
+        top, left = corner
+        tile, oddities = [], []
+        for name in names[left : left + _TILE_COLUMNS]:
+            cells = columns[name].slice(top, _TILE_ROWS)
+            if not pa.types.is_floating(cells.type):
+                cells, rows, currencies = _parsed(cells.cast(pa.string()), formats[name])
+                if len(rows) or currencies:
+                    oddities.append((name, top + rows, currencies))
+            tile.append(cells.to_numpy(zero_copy_only=False))
+        matrix[top : top + _TILE_ROWS, left : left + _TILE_COLUMNS] = np.array(tile).T
+        return oddities
+
+    corners = product(range(0, size, _TILE_ROWS), range(0, len(names), _TILE_COLUMNS))
+    stray_rows: dict[str, list[np.ndarray]] = defaultdict(list)
+    seen: dict[str, set[str]] = defaultdict(set)
+    for name, rows, currencies in chain(*run_each(fill, corners, threads if size > _THREADED_ROWS else 1)):
+        if len(rows):
+            stray_rows[name].append(rows)
+        seen[name] |= currencies
+        if len(seen[name]) > 1:
+            mixed = ", ".join(sorted(seen[name]))
+            raise InputError(f"column {name!r} mixes currencies ({mixed}); convert it, or exclude it")
+    return matrix, {name: _strays(columns[name], np.concatenate(rows)) for name, rows in stray_rows.items()}
 
 
-def _may_end_with(ending: str, unit: str) -> bool:
-    return ending in ("", unit) or bool(re.fullmatch(spelling.CURRENCY, ending))
+def _strays(cells: ArrowArray, rows: np.ndarray) -> Strays:
+    return Strays(rows, [str(cells[row].as_py()).strip()[:30] for row in rows[:NAMED_STRAYS].tolist()])
 
 
-def decimal_marks(styles: dict[str, Style], separator: str | None) -> tuple[dict[str, str], list[str]]:
-    """Each column's decimal mark: by its own cells if they tell, and otherwise by the other columns'."""
-    votes = {".": sum(style.point > style.comma for style in styles.values())}
-    votes[","] = sum(style.comma > style.point for style in styles.values())
-    marks, notes = {}, []
-    for name, style in styles.items():
-        mark = "," if "," in style.either else "."
-        other = "." if mark == "," else ","
-        if style.point != style.comma or not style.either:
-            marks[name] = "," if style.comma > style.point else "."
-        elif votes["."] != votes[","]:
-            marks[name] = max(votes, key=votes.__getitem__)
-        elif style.bare >= 0.02 * style.marked > 0.1:
-            marks[name] = other  # fractions would also show one or two decimals, or always three
-        elif style.bare:
-            raise InputError(
-                f"column {name!r} holds {style.either!r}, whose {mark!r} may mark thousands or decimals; "
-                "say which is the decimal mark, with `--decimal`"
-            )
-        else:  # every cell has the mark, so a wrong guess changes only the column's unit
-            marks[name] = "," if separator == ";" and mark == "," else "."
-            if mark == "," or separator == ";":
-                notes.append(
-                    f"Read {style.either} in {name} with {marks[name]!r} as the decimal mark; `--decimal` changes that."
-                )
-    return marks, notes
-
-
-def parsed(cells: Any, style: Style, mark: str) -> tuple[Any, np.ndarray, set[str]]:
-    """The numbers, the rows of the cells that are neither numbers nor missing, and the currencies seen."""
+def _parsed(cells: ArrowArray, number_format: NumberFormat) -> _Parsed:
+    mark = number_format.decimal or "."
     if (values := _plain_numerals(cells, mark)) is not None:
-        return values, np.empty(0, np.intp), set()
+        return _Parsed(values, np.empty(0, np.intp), set())
     text = pc.replace_substring(tidied(cells), "\N{MINUS SIGN}", "-")
-    parts = pc.extract_regex(text, spelling.NUMBER)
-    sign, currency, late_sign, digits, unit, end = (pc.struct_field(parts, [at]) for at in range(6))
-    endings = pc.unique(unit).drop_null().to_pylist()
-    currencies = {
-        one for one in [*pc.unique(currency).to_pylist(), *endings] if one and re.fullmatch(spelling.CURRENCY, one)
-    }
-    digits = pc.replace_substring_regex(digits, spelling.GROUPING, "")
-    readable = pc.and_(
-        pc.match_substring_regex(digits, spelling.WITH_POINT if mark == "." else spelling.WITH_COMMA),
-        pc.is_in(unit, pa.array([one for one in endings if _may_end_with(one, style.unit)], pa.string())),
-    )
-    digits = pc.replace_substring(pc.replace_substring(digits, "," if mark == "." else ".", ""), ",", ".")
-    values = pc.if_else(readable, digits, None).cast(pa.float64())
-    negative = pc.match_substring_regex(pc.binary_join_element_wise(sign, late_sign, end, ""), r"-|\(.*\)")
+    values, currencies = _any_numerals(text, mark, number_format)
+    if number_format.boolean:
+        values = pc.coalesce(values, pc.index_in(text, pa.array(spelling.TRUTHS)).cast(pa.float64()))
     strays = np.flatnonzero(pc.and_(pc.is_valid(text), pc.is_null(values)).to_numpy(zero_copy_only=False))
-    return pc.if_else(negative, pc.negate(values), values), strays, currencies
+    return _Parsed(values, strays, currencies)
 
 
-def _plain_numerals(cells: Any, mark: str) -> Any:
+def _plain_numerals(cells: ArrowArray, mark: str) -> "ArrowArray | None":
     """The quick way, for a column with no thousands marks, units or stray words."""
     if mark == ",":
         if pc.any(pc.match_substring(cells, ".")).as_py():
@@ -131,3 +93,21 @@ def _plain_numerals(cells: Any, mark: str) -> Any:
     with suppress(pa.ArrowInvalid):
         return pc.if_else(pc.is_in(cells, pa.array(spelling.COMMONLY_MISSING)), None, cells).cast(pa.float64())
     return None
+
+
+def _any_numerals(text: ArrowArray, mark: str, number_format: NumberFormat) -> tuple[ArrowArray, set[str]]:
+    """The numbers, and the currencies seen. A cell in another unit or currency than its column's is null."""
+    parts = pc.extract_regex(text, spelling.NUMBER)
+    sign, currency, late_sign, digits, unit, end = (pc.struct_field(parts, [at]) for at in range(6))
+    affixes = {*pc.unique(currency).to_pylist(), *pc.unique(unit).to_pylist()} - {None}
+    currencies = set(filter(spelling.is_currency, affixes))
+    allowed = pa.array(["", number_format.unit, *([number_format.currency] if number_format.currency else currencies)])
+    digits = pc.replace_substring_regex(digits, spelling.GROUPING, "")
+    readable = pc.and_(
+        pc.match_substring_regex(digits, spelling.DIGITS[mark]),
+        pc.and_(pc.is_in(unit, allowed), pc.is_in(currency, allowed)),
+    )
+    digits = pc.replace_substring(pc.replace_substring(digits, spelling.OTHER_MARK[mark], ""), ",", ".")
+    values = pc.if_else(readable, digits, None).cast(pa.float64())
+    negative = pc.match_substring_regex(pc.binary_join_element_wise(sign, late_sign, end, ""), r"-|\(.*\)")
+    return pc.if_else(negative, pc.negate(values), values), currencies

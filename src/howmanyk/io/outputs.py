@@ -9,6 +9,7 @@ from pathlib import Path
 
 from howmanyk.errors import InputError
 
+MODELS = (".json",)
 PAGES = (".html", ".htm")
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -21,6 +21,7 @@ from howmanyk.errors import InputError
 from howmanyk.io.delimited import decoded, read_delimited
 from howmanyk.io.frames import from_frame, from_grid, from_records
 from howmanyk.io.sheet import Hints, Sheet
+from howmanyk.notes import Note, Option
 from howmanyk.wording import listed
 
 MOST_BYTES = 2**31  # of text held in memory, after unpacking
@@ -58,7 +59,7 @@ def reading(path: Path | str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: {error.cause}", error.keyword) from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except _DAMAGE as error:
@@ -170,5 +171,5 @@ def _read_workbook(file: IO[bytes], hints: Hints) -> Sheet:
     except python_calamine.CalamineError as error:
         raise InputError(f"the workbook is damaged or has a password ({error})") from error
     if len(names) > 1 and hints.sheet is None:
-        sheet.notes.insert(0, f"Read {page.name!r}, the largest of {len(names)} sheets. `--sheet` picks another.")
+        sheet.notes.insert(0, Note("chose_sheet", sheet=page.name, sheets=len(names), option=Option("sheet")))
     return sheet

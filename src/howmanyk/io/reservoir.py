@@ -1,55 +1,51 @@
-"""A uniform sample that can be drawn block by block and merged: each row gets a random ticket, and the lowest win."""
+"""A uniform sample that can be drawn block by block and merged: each row gets a random key, and the lowest stay."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from __future__ import annotations
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from howmanyk.aliases import ArrowTable
 from howmanyk.errors import InputError
-from howmanyk.io.blocks import Blocks, Key
-from howmanyk.io.inputs import cells_of, read
-from howmanyk.io.sheet import Hints, Sheet
-from howmanyk.io.table import Table
-from howmanyk.progress import Report
-
-STREAMED_SAMPLE_ROWS = 12_000
 
 
 @dataclass(frozen=True)
 class Reservoir:
-    tickets: np.ndarray
-    winners: Any  # an array, or an Arrow table
+    keys: np.ndarray
+    rows: np.ndarray | ArrowTable
     size: int
-    entrants: int
+    n_seen: int
 
     @classmethod
-    def among(cls, rows: Any, size: int, rng: np.random.Generator, weights: np.ndarray | None = None) -> "Reservoir":
+    def of(
+        cls, rows: np.ndarray | ArrowTable, size: int, rng: np.random.Generator, weights: np.ndarray | None = None
+    ) -> Reservoir:
         if weights is not None:
             return cls(rng.exponential(size=len(rows)) / weights, rows, size, len(rows))._cut()
-        # The lowest few of many tickets can be drawn directly, from the gaps between them.
+        # The lowest few of many keys can be drawn directly, from the spacings between them.
         count = min(size, len(rows))
-        tickets = np.cumsum(rng.exponential(size=count) / (len(rows) - np.arange(count)))
-        return cls(tickets, _take(rows, rng.choice(len(rows), count, replace=False)), size, len(rows))
+        keys = np.cumsum(rng.exponential(size=count) / (len(rows) - np.arange(count)))
+        return cls(keys, _take(rows, rng.choice(len(rows), count, replace=False)), size, len(rows))
 
-    def merged(self, other: "Reservoir") -> "Reservoir":
-        if not len(self.tickets) or not len(other.tickets):
-            return self if len(self.tickets) else other
-        tickets, winners = np.append(self.tickets, other.tickets), _joined(self.winners, other.winners)
-        return Reservoir(tickets, winners, self.size, self.entrants + other.entrants)._cut()
+    def merged(self, other: Reservoir) -> Reservoir:
+        if not len(self.keys) or not len(other.keys):
+            return self if len(self.keys) else other
+        keys, rows = np.append(self.keys, other.keys), _joined(self.rows, other.rows)
+        return Reservoir(keys, rows, self.size, self.n_seen + other.n_seen)._cut()
 
-    def _cut(self) -> "Reservoir":
-        if len(self.tickets) <= self.size:
+    def _cut(self) -> Reservoir:
+        if len(self.keys) <= self.size:
             return self
-        lowest = np.sort(np.argpartition(self.tickets, self.size)[: self.size])
-        return Reservoir(self.tickets[lowest], _take(self.winners, lowest), self.size, self.entrants)
+        lowest = np.sort(np.argpartition(self.keys, self.size)[: self.size])
+        return Reservoir(self.keys[lowest], _take(self.rows, lowest), self.size, self.n_seen)
 
 
-def _take(rows: Any, chosen: np.ndarray) -> Any:
+def _take(rows: np.ndarray | ArrowTable, chosen: np.ndarray) -> np.ndarray | ArrowTable:
     return rows[chosen] if isinstance(rows, np.ndarray) else rows.take(chosen)
 
 
-def _joined(first: Any, second: Any) -> Any:
+def _joined(first: ArrowTable, second: ArrowTable) -> np.ndarray | ArrowTable:
     if type(first) is not type(second) or first.shape[1:] != second.shape[1:]:
         raise InputError(f"the files differ in their columns: one has {first.shape[1]}, another {second.shape[1]}")
     if isinstance(first, np.ndarray):
@@ -62,18 +58,3 @@ def _joined(first: Any, second: Any) -> Any:
         return pa.concat_tables([first, second], promote_options="permissive")
     except pa.ArrowException as error:
         raise InputError(f"the files differ in the type of a column: {error}") from error
-
-
-def _draw(seed: int, block: Any, key: Key) -> Reservoir:
-    cells = cells_of(block)
-    rows = cells.as_arrow() if isinstance(cells, Sheet) else cells
-    return Reservoir.among(rows, STREAMED_SAMPLE_ROWS, np.random.default_rng([seed, *key]))
-
-
-def sample_of(blocks: Blocks, seed: int, threads: int, report: Report) -> Table:
-    """One pass. Every row has the same chance, so a file that is sorted by cluster is no different."""
-    drawn = blocks.fold(partial(_draw, seed), Reservoir.merged, threads, report)
-    table = read(drawn.winners, Hints(decimal=blocks.decimal))
-    # Remarks point at rows, and the sample's rows are not the table's.
-    remarks = {name: f"Took some stray words in {name} as missing." for name in table.remarks}
-    return replace(table, title=blocks.title, remarks=remarks, drawn_from=drawn.entrants)

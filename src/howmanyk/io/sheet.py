@@ -1,12 +1,16 @@
 """A table as its source holds it, before anything is taken for a number."""
 
+from __future__ import annotations
+
 import unicodedata
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias, TypeGuard
 
 import numpy as np
 
+from howmanyk.aliases import ArrowArray, ArrowTable, SparseMatrix
 from howmanyk.errors import InputError
+from howmanyk.notes import Note
 
 MOST_COLUMNS = 50_000
 
@@ -18,7 +22,6 @@ class Hints:
     sheet: str | int | None = None
     header: bool | None = None
     separator: str | None = None
-    decimal: str | None = None
     encoding: str | None = None
 
 
@@ -47,13 +50,23 @@ class Text:
 @dataclass(frozen=True)
 class Sheet:
     headers: list[str] | None
-    columns: list[Any]  # Arrow arrays
+    columns: list[ArrowArray]
     records: np.ndarray | None = None  # each row's position in a file, from 0 and counting every row of it
     text: Text | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, array: np.ndarray) -> Sheet:
+        import pyarrow as pa
+
+        return cls([f"x{index}" for index in range(array.shape[1])], [pa.array(column) for column in array.T])
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.columns)
 
     @property
     def names(self) -> list[str]:
@@ -68,10 +81,17 @@ class Sheet:
             names[name] = None
         return list(names)
 
-    def as_arrow(self) -> Any:
+    def as_arrow(self) -> ArrowTable:
         import pyarrow as pa
 
         return pa.table(self.columns, self.names)
+
+
+Cells: TypeAlias = "Sheet | np.ndarray | SparseMatrix"
+
+
+def is_sparse(data: object) -> TypeGuard[SparseMatrix]:
+    return hasattr(data, "tocsr")
 
 
 def check_width(width: int) -> None:

@@ -1,43 +1,119 @@
-"""`howmanyk.read`: a table in memory, or blocks to stream."""
+"""`howmanyk.read`: open data, without yet deciding what their cells mean."""
 
+from __future__ import annotations
+
+import io
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from howmanyk.io import inputs as whole
-from howmanyk.io.blocks import Blocks, Collection
-from howmanyk.io.sheet import Hints, Sheet
-from howmanyk.io.table import Table
+from howmanyk.aliases import DaskCollection, Data
+from howmanyk.errors import InputError
+from howmanyk.io.blocks import Blocks, dask_blocks, with_whole_rows
+from howmanyk.io.inputs import cells_of
+from howmanyk.io.sheet import Cells, Hints, Sheet
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Source:
+    """Data that `howmanyk.read` has opened. Pass it to `estimate`, `sweep` or `predict`.
+
+    Attributes
+    ----------
+    title : str
+        The name of the file, if there is one.
+
+    Examples
+    --------
+    >>> import howmanyk
+    >>> howmanyk.read("examples/customers.csv")
+    Source('customers.csv', 600 rows)
+    """
+
+    title: str = ""
+    decimal: str | None = None
+    cells: Cells | None = None  # all of them, if they are in memory
+    blocks: Blocks | None = None  # otherwise
+    collection: DaskCollection | None = None  # whose labels stay lazy
+
+    def __repr__(self) -> str:
+        extent = "streamed" if self.cells is None else f"{self.cells.shape[0]} rows"
+        return f"Source({self.title!r}, {extent})"
+
+    def on_dask(self) -> Source:
+        """The workers of the current client read the files."""
+        return replace(self, blocks=replace(self.blocks, on_dask=True)) if self.blocks else self
+
+    def sheets(self) -> Iterator[Sheet]:
+        """The cells to write back, a piece at a time."""
+        for piece in [self.cells] if self.blocks is None else self.blocks:
+            cells = cells_of(piece)
+            yield cells if isinstance(cells, Sheet) else Sheet.of(cells)
 
 
 def read(
-    data: Any,
+    data: Data | Source,
     *,
     sheet: str | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
-) -> Table | Blocks:
-    """Open data for `estimate`. The keywords override what would be worked out from a file.
+) -> Source:
+    """Open data, overriding what would be worked out from a file.
 
     A very large file, a folder, a pattern or a Dask collection is not loaded, but read block by block when needed.
+
+    Parameters
+    ----------
+    data : path, file, array, data frame, sparse matrix or Dask collection
+        Anything that `estimate` takes.
+    sheet : str, optional
+        The worksheet. By default, the largest.
+    header : bool, optional
+        Whether a row names the columns.
+    separator : str, optional
+        The character between cells, or "tab" or "space".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        Such as "cp1250" or "shift_jis".
+
+    Returns
+    -------
+    Source
+        To pass to `estimate`, `sweep` or `predict`.
+
+    Examples
+    --------
+    >>> import howmanyk
+    >>> source = howmanyk.read("examples/customers.csv", separator=",", decimal=".")
+    >>> howmanyk.estimate(source).k
+    4
     """
-    if isinstance(data, Table | Blocks):
+    if decimal not in (None, ".", ","):
+        raise InputError(f"the decimal mark must be '.' or ','; got {decimal!r}")
+    if isinstance(data, Source):
         return data
+    hints = Hints(sheet=sheet, header=header, separator=separator, encoding=encoding)
+    return replace(_opened(data, hints), decimal=decimal)
+
+
+def _opened(data: Data, hints: Hints) -> Source:
     if hasattr(data, "to_delayed"):
-        return Collection.of(data)
-    hints = Hints(sheet, header, separator, decimal, encoding)
-    if isinstance(data, str | os.PathLike):
-        from howmanyk.io.pieces import parts_at
+        collection = with_whole_rows(data)
+        return Source(blocks=dask_blocks(collection), collection=collection)
+    if isinstance(data, io.IOBase):
+        from howmanyk.io.readers import read_stream
 
-        if (parts := parts_at(Path(data).expanduser().absolute(), hints)) is not None:
-            return Blocks(list(parts), title=Path(data).name, decimal=decimal)
-    return whole.read(data, hints)
+        return Source(cells=cells_of(read_stream(data, hints)))
+    if not isinstance(data, str | os.PathLike):
+        return Source(cells=cells_of(data, hints.header))
+    from howmanyk.io.pieces import parts_at
+    from howmanyk.io.readers import read_file
 
-
-def sheets_of(source: Table | Blocks) -> Iterator[Sheet]:
-    """The cells to write back, a piece at a time."""
-    for piece in [source] if isinstance(source, Table) else (piece for part in source.parts for piece in part()):
-        yield piece if isinstance(piece, Sheet) else whole.read(piece).as_sheet()
+    path = Path(data).expanduser()
+    if (parts := parts_at(path.absolute(), hints)) is not None:
+        return Source(title=path.name, blocks=Blocks(parts))
+    return Source(title=path.name, cells=cells_of(read_file(path, hints), hints.header))

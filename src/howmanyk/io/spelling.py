@@ -1,7 +1,12 @@
-"""How people type numbers and missing values. The patterns suit both Python's `re` and Arrow's RE2."""
+"""How people type numbers, dates and missing values.
+
+This is the one grammar of numbers. Its patterns suit both Python's `re`, for a few cells, and Arrow's RE2, for columns.
+"""
 
 import re
 import unicodedata
+from enum import Enum, auto
+from typing import NamedTuple
 
 MISSING = (
     *("", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "none", "nil", "missing", "unknown", "nat", "n/d", "nd"),
@@ -9,33 +14,71 @@ MISSING = (
     *("?", ".", "..", "..."),
 )
 COMMONLY_MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "?")
+TRUTHS = ("false", "true")
 CURRENCY = "(?:us|ca|au|nz|hk|[acr])?[$€£¥₹₩₽₺₪₫₴₦฿¢]|usd|eur|gbp|chf|jpy|cny|inr|cad|aud|kr\\.?|zł|kč"
 GROUPING = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"
+# As programs write numbers: no leading zeros, and too short for an ID.
+PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,13})(?:\.\d+(?:[eE][-+]?\d\d?)?|e-\d\d)?"
 # A sign or a bracket and a currency, in either order; the digits; then a unit, and the end of a negative.
 NUMBER = (
     rf"^(?P<sign>[-+(]?) ?(?P<currency>(?:{CURRENCY})?) ?(?P<late_sign>[-+(]?)"
     rf"(?P<digits>(?:\d{{1,3}}(?:{GROUPING}\d{{3}})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)"
     rf" ?(?P<unit>(?:{CURRENCY}|%|°?[a-zμ/]{{1,5}}[23]?|°)?)(?P<end>[-)]?)$"
 )
-WITH_POINT = r"^(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$|^inf"
-WITH_COMMA = r"^(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:e[-+]?\d+)?$|^inf"
+# The digits, for each decimal mark.
+DIGITS = {
+    ".": r"^(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$|^inf",
+    ",": r"^(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+)(?:e[-+]?\d+)?$|^inf",
+}
+OTHER_MARK = {".": ",", ",": "."}
 DATE = (
     r"^(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[ -][a-z]{3,9}\.?[ -]\d{2,4}"
     r"|[a-z]{3,9}\.? \d\d?,? \d{4})(?:[ t].*)?$|^\d\d?:\d\d"
 )
 
 
+class CellKind(Enum):
+    EMPTY = auto()
+    MISSING = auto()
+    NUMBER = auto()
+    WORD = auto()
+
+
+class Numeral(NamedTuple):
+    """The parts of a cell that holds a number."""
+
+    digits: str  # with any commas and points
+    marks: str  # the decimal marks with which the digits make sense
+    unit: str
+    currency: str
+
+
 def tidy(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lower().replace("\N{MINUS SIGN}", "-")
 
 
-def kind_of(cell: str) -> str:
-    """'empty', 'missing', 'number' or 'word'."""
-    if cell.removeprefix("-").replace(".", "", 1).isdecimal():
-        return "number"
+def is_currency(text: str) -> bool:
+    return re.fullmatch(CURRENCY, text) is not None
+
+
+def numeral_in(text: str) -> Numeral | None:
+    """The text must be tidy."""
+    match = re.match(NUMBER, text, re.ASCII)
+    if not match:
+        return None
+    digits = re.sub(GROUPING, "", match["digits"])
+    marks = "".join(mark for mark, pattern in DIGITS.items() if re.match(pattern, digits))
+    if not marks:
+        return None
+    if is_currency(match["unit"]):
+        return Numeral(digits, marks, unit="", currency=match["unit"])
+    return Numeral(digits, marks, match["unit"], match["currency"])
+
+
+def kind_of(cell: str) -> CellKind:
+    if re.fullmatch(PLAIN_NUMBER, cell):
+        return CellKind.NUMBER
     text = tidy(cell)
     if text in MISSING:
-        return "missing" if text else "empty"
-    match = re.match(NUMBER, text)
-    digits = re.sub(GROUPING, "", match["digits"]) if match else ""
-    return "number" if re.match(WITH_POINT, digits) or re.match(WITH_COMMA, digits) else "word"
+        return CellKind.MISSING if text else CellKind.EMPTY
+    return CellKind.NUMBER if numeral_in(text) else CellKind.WORD

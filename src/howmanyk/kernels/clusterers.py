@@ -1,11 +1,15 @@
 """What makes the partitions: our k-means, or the caller's own clusterer."""
 
 import copy
+import pickle
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from howmanyk.aliases import AnyClusterer
+from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.kernels.clustering import Clustering
 from howmanyk.kernels.distances import nearest
@@ -13,7 +17,6 @@ from howmanyk.kernels.kmeans import kmeans
 from howmanyk.kernels.points import Float32Scaler, pack
 from howmanyk.kernels.polish import polish
 from howmanyk.kernels.search import QUICK, CentersByK, walk
-from howmanyk.progress import Report
 
 _SIZE_PARAMETERS = ("n_clusters", "n_components")
 
@@ -30,9 +33,7 @@ class Clusterer(Protocol):
     def threads(self, available: int) -> int:
         """How many refits may run at once."""
 
-    def fit(
-        self, X: np.ndarray, weights: np.ndarray, ks: list[int], seed: int, threads: int, report: Report
-    ) -> dict[int, Clustering]: ...
+    def fit(self, X: np.ndarray, weights: np.ndarray, ks: list[int], context: Context) -> dict[int, Clustering]: ...
 
     def refit(self, X: np.ndarray, ks: list[int], seed: int, others: np.ndarray | None = None) -> Refit: ...
 
@@ -41,43 +42,48 @@ class KMeans:
     def threads(self, available: int) -> int:
         return available
 
-    def fit(
-        self, X: np.ndarray, weights: np.ndarray, ks: list[int], seed: int, threads: int, report: Report
-    ) -> dict[int, Clustering]:
-        return kmeans(X, weights, ks, np.random.default_rng(seed), threads, report)
+    def fit(self, X: np.ndarray, weights: np.ndarray, ks: list[int], context: Context) -> dict[int, Clustering]:
+        return kmeans(X, weights, ks, np.random.default_rng(context.seed), context.threads, context.report)
 
     def refit(self, X: np.ndarray, ks: list[int], seed: int, others: np.ndarray | None = None) -> Refit:
         scaler = Float32Scaler.fit(X)
         points = pack(X, None, scaler)
-        ladder = walk(points, sorted({1, *ks}), QUICK._replace(perturbation_budget=900), seed)
+        found = walk(points, sorted({1, *ks}), QUICK._replace(perturbation_budget=900), seed)
         if ks[0] > 1:
-            ladder = CentersByK(ladder.ks[1:], ladder.starts[1:] - 1, ladder.centers[1:], ladder.costs[1:])
+            found = CentersByK(found.ks[1:], found.starts[1:] - 1, found.centers[1:], found.costs[1:])
         # No step can save the whole SSE, so each of these is a single pass.
-        own = polish([points], ladder, tolerance=1, threads=1)
-        rest = polish([pack(others, None, scaler)], ladder, tolerance=1, threads=1) if others is not None else []
+        own = polish([points], found, tolerance=1, threads=1)
+        rest = polish([pack(others, None, scaler)], found, tolerance=1, threads=1) if others is not None else []
         inertia = np.array([done.cost for done in own]) / scaler.factor / scaler.factor
         return Refit(np.array([done.labels for done in own]), inertia, np.array([done.labels for done in rest]))
 
 
-class Outside:
+class ExternalClusterer:
     """A scikit-learn-style estimator, or a function `(X, k) -> labels`."""
 
-    def __init__(self, clusterer: Any) -> None:
-        self._run = _as_function(clusterer)
+    def __init__(self, clusterer: AnyClusterer) -> None:
+        self._clusterer = copy.deepcopy(clusterer) if hasattr(clusterer, "fit") else clusterer
+        self._run = _as_function(self._clusterer)
+
+    def __reduce__(self) -> tuple[type, tuple[AnyClusterer]]:
+        """A result can be pickled even if its clusterer cannot."""
+        try:
+            pickle.dumps(self._clusterer)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return type(self), (_unpicklable,)
+        return type(self), (self._clusterer,)
 
     def threads(self, available: int) -> int:
         return 1  # the caller's code may not be safe on several
 
-    def fit(
-        self, X: np.ndarray, weights: np.ndarray, ks: list[int], seed: int, threads: int, report: Report
-    ) -> dict[int, Clustering]:
+    def fit(self, X: np.ndarray, weights: np.ndarray, ks: list[int], context: Context) -> dict[int, Clustering]:
         if (weights != weights[0]).any():
             raise InputError("sample_weight cannot be passed to another clusterer; repeat the rows, or use k-means")
         by_k = {}
         for k in ks:
             if k == 1 or k < len(X):
-                report(f"clustering at k = {k}")
-                labels = self._labels(X, k, seed)
+                context.report(f"clustering at k = {k}")
+                labels = self._labels(X, k, context.seed)
                 if labels.max() + 1 == k:  # a clusterer may return fewer than it was asked for
                     by_k[k] = Clustering.of(X, weights, labels)
         return by_k
@@ -102,11 +108,15 @@ class Outside:
         return numbers
 
 
-def clusterer_for(clusterer: Any) -> Clusterer:
-    return KMeans() if clusterer is None else Outside(clusterer)
+def _unpicklable(X: np.ndarray, k: int) -> np.ndarray:
+    raise InputError("the clusterer could not be copied with this result, so there is no other k to show")
 
 
-def _as_function(clusterer: Any) -> Callable[[np.ndarray, int, int], Any]:
+def clusterer_for(clusterer: AnyClusterer | None) -> Clusterer:
+    return KMeans() if clusterer is None else ExternalClusterer(clusterer)
+
+
+def _as_function(clusterer: AnyClusterer) -> Callable[[np.ndarray, int, int], ArrayLike]:
     if isinstance(clusterer, type):
         raise InputError(f"clusterer must be an instance; write {clusterer.__name__}() with brackets")
     if not hasattr(clusterer, "fit"):
@@ -122,8 +132,8 @@ def _as_function(clusterer: Any) -> Callable[[np.ndarray, int, int], Any]:
             "Score its labels with Sweep.from_labels"
         )
 
-    def run(X: np.ndarray, k: int, seed: int) -> Any:
-        model = copy.deepcopy(clusterer)
+    def run(X: np.ndarray, k: int, seed: int) -> ArrayLike:
+        model: Any = copy.deepcopy(clusterer)  # estimators share no one interface
         target = model.steps[-1][1] if steps else model
         setattr(target, size, k)
         if getattr(target, "random_state", 0) is None:

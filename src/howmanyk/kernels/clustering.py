@@ -19,7 +19,7 @@ class Clustering:
 
     @classmethod
     def by_size(cls, labels: np.ndarray, masses: np.ndarray, centers: np.ndarray, inertia: float) -> "Clustering":
-        order = np.lexsort((centers[:, 0], -masses))
+        order = order_by_size(masses, centers)
         return cls(labels, order.argsort(), masses[order], centers[order], float(inertia))
 
     @property
@@ -37,12 +37,17 @@ class Clustering:
         return cls.by_size(labels, masses, centers, weights @ squared_distances(X, centers, labels))
 
 
+def order_by_size(masses: np.ndarray, centers: np.ndarray) -> np.ndarray:
+    """The clusters from the heaviest down. Position breaks ties, so that the order of the rows does not."""
+    return np.lexsort((centers[:, 0], -masses))
+
+
 def squared_distances(X: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """From each row to its own centre."""
     squares, step = np.empty(len(X)), max(1, 2**16 // X.shape[1])
     for start in range(0, len(X), step):
-        gaps = X[start : start + step] - centers[labels[start : start + step]]
-        squares[start : start + step] = np.einsum("ij,ij->i", gaps, gaps)
+        differences = X[start : start + step] - centers[labels[start : start + step]]
+        squares[start : start + step] = np.einsum("ij,ij->i", differences, differences)
     return squares
 
 

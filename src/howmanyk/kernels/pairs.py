@@ -1,15 +1,13 @@
 """Distances between all pairs of rows, under any metric, and what a partition makes of them."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from howmanyk.aliases import Metric
 from howmanyk.errors import InputError
 from howmanyk.kernels.jit import kernel
 from howmanyk.optional import require
-
-Metric = str | Callable[[np.ndarray, np.ndarray], float]
 
 
 class PairCounts(NamedTuple):

@@ -1,17 +1,20 @@
 """Clusterings of one matrix for several k, with the statistics that methods share."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from howmanyk.aliases import Metric
+from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.kernels.clusterers import Clusterer
 from howmanyk.kernels.clustering import Clustering
 from howmanyk.kernels.pairs import PairCounts, SortedPairs, sorted_pairs
 from howmanyk.kernels.silhouette import silhouettes, silhouettes_by_metric
-from howmanyk.progress import Report
+from howmanyk.notes import Note
 from howmanyk.sampling import systematic
 from howmanyk.threads import run_each
 
@@ -21,39 +24,50 @@ METRIC_SILHOUETTE_ROWS = 10_000
 PAIR_ROWS = 3000
 
 
-@dataclass
+def row_silhouettes(
+    X: np.ndarray, rows: np.ndarray, weights: np.ndarray, labelings: list[np.ndarray], *, metric: Metric, threads: int
+) -> np.ndarray:
+    """[labeling, row], among these rows of X."""
+    if metric == "euclidean":
+        return silhouettes(X[rows], weights, labelings, threads)
+    return silhouettes_by_metric(X, rows, weights, labelings, metric)
+
+
+@dataclass(kw_only=True)
 class Partitions:
     X: np.ndarray
     weights: np.ndarray
     by_k: dict[int, Clustering]  # may hold the neighbours of `ks` too
     ks: list[int]  # those that a method may pick
     clusterer: Clusterer | None  # None for labels that were made elsewhere
-    metric: Any
-    seed: int
-    threads: int
-    memo: dict[Any, Any] = field(default_factory=dict)  # for work that several methods share
+    metric: Metric
+    context: Context
+    memo: dict[Hashable, Any] = field(default_factory=dict)  # each method keeps its own kind of work here
 
     @classmethod
     def made_by(
         cls,
         clusterer: Clusterer,
         X: np.ndarray,
+        *,
         weights: np.ndarray,
-        clustered: list[int],
         ks: list[int],
-        metric: Any,
-        seed: int,
-        threads: int,
-        report: Report,
+        metric: Metric,
+        context: Context,
+        with_neighbours: bool = False,
     ) -> "Partitions":
-        by_k = clusterer.fit(X, weights, clustered, seed, threads, report)
+        """Several methods compare a k with its neighbours, so those can be clustered too."""
+        clustered = sorted({k + step for k in ks for step in (-1, 0, 1)} - {0}) if with_neighbours else ks
+        by_k = clusterer.fit(X, weights, clustered, context)
         if any(clustering.inertia == np.inf for clustering in by_k.values()):
             raise InputError("the values are too large to square; divide them all by one factor")
-        if not by_k.keys() & ks:
+        if not (formed := [k for k in ks if k in by_k]):
             raise InputError(
                 f"{ks[0]} clusters could not be formed; the data may have fewer than {ks[0]} distinct rows"
             )
-        return cls(X, weights, by_k, [k for k in ks if k in by_k], clusterer, metric, seed, threads)
+        return cls(
+            X=X, weights=weights, by_k=by_k, ks=formed, clusterer=clusterer, metric=metric, context=context.quiet()
+        )
 
     @property
     def splits(self) -> dict[int, Clustering]:
@@ -66,21 +80,21 @@ class Partitions:
         whole = self.by_k.get(1) or Clustering.of(self.X, self.weights, np.zeros(len(self.X), np.intp))
         return {k: clustering.inertia for k, clustering in ({1: whole} | self.by_k).items()}
 
-    def unweighted(self, most: int) -> tuple[np.ndarray, list[str]]:
+    def unweighted(self, most: int) -> tuple[np.ndarray, list[Note]]:
         """Up to `most` indices in which weights have become repeats, and a note if they are only a sample."""
         whole = bool((self.weights == np.rint(self.weights)).all())
         total = int(self.weights.sum() if whole else np.count_nonzero(self.weights))
-        rng = np.random.default_rng(self.seed)
+        rng = np.random.default_rng(self.context.seed)
         order = rng.permutation(len(self.weights))
         rows = np.sort(order[systematic(self.weights[order], min(total, most), rng)])
         exact = total <= most and (whole or np.ptp(self.weights[self.weights > 0]) == 0)
-        return rows, [] if exact else [f"Computed on a sample of {len(rows):,} rows."]
+        return rows, [] if exact else [Note("scored_a_sample", rows=len(rows))]
 
     @cached_property
-    def silhouettes(self) -> tuple[np.ndarray, np.ndarray, dict[int, np.ndarray], list[str]]:
+    def silhouettes(self) -> tuple[np.ndarray, np.ndarray, dict[int, np.ndarray], list[Note]]:
         """The rows that were scored, their weights, their silhouettes at each k, and a note on sampling."""
         euclidean = self.metric == "euclidean"
-        rows, weights, notes = np.arange(len(self.X)), self.weights, list[str]()
+        rows, weights, notes = np.arange(len(self.X)), self.weights, list[Note]()
         if len(rows) > (EXACT_SILHOUETTE_ROWS if euclidean else METRIC_SILHOUETTE_ROWS):
             drawn, notes = self.unweighted(SAMPLED_SILHOUETTE_ROWS if euclidean else METRIC_SILHOUETTE_ROWS)
             rows, repeats = np.unique(drawn, return_counts=True)
@@ -88,18 +102,15 @@ class Partitions:
         labelings = [clustering.labels_at(rows) for clustering in self.splits.values()]
         if not labelings:
             return rows, weights, {}, notes
-        if euclidean:
-            values = silhouettes(self.X[rows], weights, labelings, self.threads)
-        else:
-            values = silhouettes_by_metric(self.X, rows, weights, labelings, self.metric)
+        values = row_silhouettes(self.X, rows, weights, labelings, metric=self.metric, threads=self.context.threads)
         return rows, weights, dict(zip(self.splits, values, strict=True)), notes
 
     @cached_property
-    def pairs(self) -> tuple[SortedPairs, dict[int, PairCounts], list[str]]:
+    def pairs(self) -> tuple[SortedPairs, dict[int, PairCounts], list[Note]]:
         rows, notes = self.unweighted(PAIR_ROWS)
         pairs = sorted_pairs(self.X, rows, self.metric)
         counts = run_each(
-            lambda clustering: pairs.counts(clustering.labels_at(rows)), self.splits.values(), self.threads
+            lambda clustering: pairs.counts(clustering.labels_at(rows)), self.splits.values(), self.context.threads
         )
         split = {k: one for k, one in zip(self.splits, counts, strict=True) if 0 < one.within < len(pairs.distances)}
         return pairs, split, notes

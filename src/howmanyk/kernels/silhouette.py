@@ -6,9 +6,10 @@ once to its run, and each run once to its cluster in each clustering. Only one b
 
 import numpy as np
 
+from howmanyk.aliases import Metric
 from howmanyk.kernels.distances import to_four
 from howmanyk.kernels.jit import inlined, kernel
-from howmanyk.kernels.pairs import Metric, distances_between
+from howmanyk.kernels.pairs import distances_between
 from howmanyk.kernels.points import Float32Scaler, aligned, pack
 from howmanyk.kernels.simd import LANES, Lanes, broadcast, load, root, store
 from howmanyk.threads import run_each

@@ -8,6 +8,7 @@ from howmanyk.errors import InputError
 from howmanyk.kernels.clustering import squared_distances
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores, lowest
+from howmanyk.notes import Note
 
 _LARGEST_EXPONENT = 600  # `exp` overflows a little above 700
 _PHAM_THRESHOLD = 0.85  # the paper's: a higher f(k) suggests no clusters
@@ -37,7 +38,7 @@ def jump(partitions: Partitions) -> Scores:
     shift = top if abs(top) > _LARGEST_EXPONENT else 0
     powers = {0: 0.0} | {k: math.exp(value - shift) for k, value in logs.items()}
     jumps = {k: powers[k] - powers[k - 1] for k in partitions.ks if k in powers and k - 1 in powers}
-    return Scores(jumps, notes=["All jumps were divided by one factor, to fit in floating point."] if shift else [])
+    return Scores(jumps, notes=[Note("jumps_rescaled")] if shift else [])
 
 
 def krzanowski_lai(partitions: Partitions) -> Scores:

@@ -6,7 +6,6 @@ import numpy as np
 
 from howmanyk.methods.elbow import Curve, Hyperbola, arrays, curvature, pick
 from howmanyk.methods.table import METHODS
-from howmanyk.wording import listed
 
 Picks = dict[str, int | None]
 UNITS = (0.1, 1, 10)  # factors on the data; the SSE takes their squares
@@ -23,7 +22,6 @@ class Examination:
     by_aspect: dict[float, Picks]  # with "by eye", the sharpest corner as drawn
     by_range: dict[tuple[int, int], Picks]
     bends: list[int]  # where the fall is far steeper than anywhere after
-    conclusion: str
 
     @property
     def dependable(self) -> bool:
@@ -74,19 +72,4 @@ def examine(curve: Curve) -> Examination:
         by_aspect={aspect: _as_drawn(curve, aspect) for aspect in ASPECTS},
         by_range={(low, high): _picks({k: curve[k] for k in ks if low <= k <= high}) for low, high in spans},
         bends=bends,
-        conclusion=_conclusion(bends, picks, len(ks)),
-    )
-
-
-def _conclusion(bends: list[int], picks: Picks, points: int) -> str:
-    if points < 4:
-        return "This curve has no dependable elbow: it has too few points to tell."
-    if not bends:
-        return "This curve has no dependable elbow: at no k does it fall three times as steeply as it does later."
-    if len(bends) > 1:
-        return f"This curve has no one dependable elbow: it bends sharply at {listed(bends)}, as nested clusters do."
-    finders = [name for name, k in picks.items() if k == bends[0]]
-    found = f"Found by {listed(finders)}." if finders else "None of the usual rules finds it."
-    return (
-        f"This curve has a dependable elbow at {bends[0]}: it falls three times as steeply there as ever after. {found}"
     )

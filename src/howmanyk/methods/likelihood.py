@@ -10,6 +10,7 @@ import numpy as np
 from howmanyk.errors import InputError
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
+from howmanyk.notes import Note
 
 MIXTURE_ROWS = 5000
 COVARIANCES = ("spherical", "diagonal", "shared", "full")
@@ -38,7 +39,7 @@ def _best(partitions: Partitions, covariance: str, criterion: str) -> Scores:
     kinds: tuple[str, ...] = COVARIANCES if covariance == "best" else (covariance,)
     if partitions.X.shape[1] > _MOST_COLUMNS_FOR_MATRICES:
         kinds = tuple(kind for kind in kinds if kind in COVARIANCES[:2])
-        notes.append(f"Past {_MOST_COLUMNS_FOR_MATRICES} columns, only spherical and diagonal covariances are tried.")
+        notes.append(Note("simple_covariances", columns=_MOST_COLUMNS_FOR_MATRICES))
     by_k: dict[int, list[tuple[float, str]]] = {}
     for kind in kinds:
         if ("mixtures", kind) not in partitions.memo:

@@ -11,6 +11,7 @@ from howmanyk.kernels.agreement import contingency
 from howmanyk.kernels.clusterers import Clusterer
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
+from howmanyk.notes import Note
 from howmanyk.threads import run_each
 
 RESAMPLED_ROWS = 10_000
@@ -23,8 +24,8 @@ def _repeat(partitions: Partitions, trial: Trial, resamples: int) -> np.ndarray:
         raise InputError("this method clusters the data again, which labels made elsewhere cannot do; pass `clusterer`")
     if not isinstance(resamples, Integral) or resamples < 2:
         raise InputError(f"resamples must be a whole number from 2 up; got {resamples!r}")
-    seeds = np.random.default_rng([partitions.seed, 1]).integers(2**31, size=resamples).tolist()
-    threads = clusterer.threads(partitions.threads)
+    seeds = np.random.default_rng([partitions.context.seed, 1]).integers(2**31, size=resamples).tolist()
+    threads = clusterer.threads(partitions.context.threads)
     return np.array(run_each(lambda seed: trial(clusterer, np.random.default_rng(seed), seed), seeds, threads))
 
 
@@ -106,6 +107,6 @@ def stability(partitions: Partitions, resamples: int = 30) -> Scores:
     return scores
 
 
-def _averaged(ks: list[int], trials: np.ndarray, notes: list[str]) -> Scores:
+def _averaged(ks: list[int], trials: np.ndarray, notes: list[Note]) -> Scores:
     means, errors = trials.mean(axis=0), trials.std(axis=0, ddof=1) / np.sqrt(len(trials))
     return Scores(dict(zip(ks, means, strict=True)), dict(zip(ks, errors, strict=True)), notes=notes)

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from howmanyk.notes import Note
+
 
 @dataclass(frozen=True)
 class Scores:
     values: dict[int, float]
     errors: dict[int, float] = field(default_factory=dict)  # standard errors, for the methods that have them
-    details: dict[str, Any] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)  # each method has its own
+    notes: list[Note] = field(default_factory=list)
 
 
 Rule = Callable[[Scores], int | None]

@@ -9,6 +9,7 @@ from howmanyk.errors import InputError
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods import compactness, elbow, likelihood, pairwise, resampling, silhouettes
 from howmanyk.methods.scores import Rule, Scores, first_at_most, highest, last_at_least, lowest
+from howmanyk.notes import Note
 
 
 def _fewest(scores: Scores, ks: list[int]) -> int:
@@ -34,8 +35,8 @@ class Method:
     otherwise: Callable[[Scores, list[int]], int] = _fewest  # the pick when the rule finds none
 
 
-@dataclass(frozen=True)
-class Outcome:
+@dataclass(frozen=True, kw_only=True)
+class Pick:
     """One method's pick, and the scores behind it."""
 
     method: str
@@ -44,7 +45,7 @@ class Outcome:
     scores: dict[int, float]
     errors: dict[int, float]
     details: dict[str, Any]
-    notes: list[str]
+    notes: list[Note]
 
 
 # fmt: off
@@ -123,7 +124,7 @@ METHODS = {
 # fmt: on
 
 
-def method_name(name: Any, *also: str) -> str:
+def method_name(name: str, *also: str) -> str:
     """The name as the table spells it. Letter case, spaces and underscores are forgiven."""
     spelt = str(name).strip().lower().replace("_", "-").replace(" ", "-")
     spelt = "kneedle" if spelt == "elbow" else spelt
@@ -132,7 +133,7 @@ def method_name(name: Any, *also: str) -> str:
     return spelt
 
 
-def run(name: str, partitions: Partitions, **options: Any) -> Outcome:
+def run(name: str, partitions: Partitions, **options: str | int) -> Pick:
     name = method_name(name)
     key = (name, *sorted(options.items()))
     if key not in partitions.memo:
@@ -142,12 +143,12 @@ def run(name: str, partitions: Partitions, **options: Any) -> Outcome:
     found = k is not None
     if k is None:
         k = method.otherwise(scores, ks)
-        notes.append(f"No k from {ks[0]} to {ks[-1]} meets the rule ({method.reading}), so {k} stands in.")
+        notes.append(Note("rule_not_met", method=name, low=ks[0], high=ks[-1], k=k))
     values, errors = ({k: float(value) for k, value in part.items()} for part in (scores.values, scores.errors))
-    return Outcome(name, k, found, values, errors, scores.details, notes)
+    return Pick(method=name, k=k, found=found, scores=values, errors=errors, details=scores.details, notes=notes)
 
 
-def _scores(name: str, partitions: Partitions, options: dict[str, Any]) -> Scores:
+def _scores(name: str, partitions: Partitions, options: dict[str, str | int]) -> Scores:
     method, ks = METHODS[name], partitions.ks
     known = list(inspect.signature(method.score).parameters)[1:]
     if unknown := set(options) - set(known):

@@ -1,1 +1,1 @@
-"""A file or frame in; a clean matrix out, with a record that can be applied to new rows."""
+"""Each column's role and encoder: from a table to the matrix that is clustered."""

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from howmanyk.io.table import Table
+from howmanyk.io.table import Role, Table
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "rownames", "rowid", "rowname", "sku", "ssn", "isbn", "ean", "phone", "pk"}
 _POSTAL_WORDS = {"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "fips", "code"}
@@ -21,75 +21,76 @@ _MEASURE_WORDS = {
 _SAMPLE = 2000
 
 
-def reasons_to_set_aside(table: Table, names: list[str]) -> dict[str, str]:
-    """For each of these columns that is no measurement, what it is instead."""
-    reasons = {name: _kind_of_text(table, name) for name in names if name in table.others}
+def roles_of(table: Table) -> dict[str, Role]:
+    """For each column that is no measurement, what it is instead."""
+    names = table.names
+    roles = {name: _role_of_text(table, name) for name in names if name in table.others}
     numeric = [name for name in names if name not in table.others]
     values = table.select(numeric)
     if not numeric:
-        return reasons
+        return roles
     some = values[:: max(1, len(values) // _SAMPLE)]
     missing = np.isnan(some)
     whole = ((some == np.rint(some)) | missing).all(axis=0)
     few_levels = []
     for index in np.flatnonzero(missing.mean(axis=0) > 0.3):
         if np.isnan(values[:, index]).mean() > 0.5:
-            reasons[numeric[index]] = "mostly empty"
+            roles[numeric[index]] = Role.MOSTLY_EMPTY
     for index in np.flatnonzero(whole & ~missing.all(axis=0)):
         name, seen = numeric[index], some[~missing[:, index], index]
         words = _words(name) if table.named else []
         levels = np.unique(seen)
-        if reason := _by_name(words, levels, len(seen)) or _by_order(
+        if role := _by_name(words, levels, len(seen)) or _by_order(
             values[:, index], levels, len(seen), table.drawn_from or len(table)
         ):
-            reasons.setdefault(name, reason)
+            roles.setdefault(name, role)
         elif not _MEASURE_WORDS.intersection(words) and _has_levels_of_a_code(seen, levels):
             few_levels.append(name)
     # Where many columns have few levels, they are the data: answers, pixels, word counts.
-    others = len(numeric) - len(few_levels) - sum(name in reasons for name in numeric)
+    others = len(numeric) - len(few_levels) - sum(name in roles for name in numeric)
     if len(few_levels) <= 2 * others and (whole.mean() < 0.9 or (table.named and len(few_levels) < 8)):
-        reasons = dict.fromkeys(few_levels, "a category code") | reasons
-    reasons = table.codes | {name: why for name, why in reasons.items() if name not in table.codes or why == "an ID"}
-    return {name: reasons[name] for name in names if name in reasons}
+        roles = dict.fromkeys(few_levels, Role.CATEGORY_CODE) | roles
+    roles = table.roles | {name: role for name, role in roles.items() if name not in table.roles or role is Role.ID}
+    return {name: roles[name] for name in names if name in roles}
 
 
 def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
 
 
-def _by_name(words: list[str], levels: np.ndarray, rows: int) -> str | None:
+def _by_name(words: list[str], levels: np.ndarray, rows: int) -> Role | None:
     if not words or len(levels) < 2:
         return None
     last, measures = words[-1], bool(_MEASURE_WORDS.intersection(words))
     if last in _ID_WORDS or words[0] == "id" or re.fullmatch(r"(customer|client|user|order|product|item)id", last):
-        return "an ID"
+        return Role.ID
     if last in _SERIAL_WORDS and not measures and len(levels) == rows and (rows > 100 or last != "index"):
-        return "an ID"
+        return Role.ID
     is_stamp = levels[0] >= 1e9 and {"time", "created", "updated", "at", "ts"} & set(words)
     if is_stamp or ({"date", "dob", "timestamp"} & set(words) and not measures and levels[0] > 1000):
-        return "a date"
+        return Role.DATE
     if last in _POSTAL_WORDS and not measures:
-        return "a category code"
+        return Role.CATEGORY_CODE
     if last in _CODE_WORDS and not measures and len(levels) <= max(12, min(300, rows // 4)):
-        return "a category code"
+        return Role.CATEGORY_CODE
     is_calendar = len(words) == 1 or (levels[0] >= 1800 and (levels[-1] <= 2200 or last != "year"))
     if last in _DATE_WORDS and not measures and is_calendar and (len(words) == 1 or last not in ("month", "day")):
-        return "a date"
+        return Role.DATE
     return None
 
 
-def _by_order(column: np.ndarray, levels: np.ndarray, rows: int, all_rows: int) -> str | None:
-    """Counters step by one, even if they restart or were shuffled. A sorted measurement has ties and gaps."""
+def _by_order(column: np.ndarray, levels: np.ndarray, rows: int, all_rows: int) -> Role | None:
+    """Counters step by one, even if they restart or were shuffled. A sorted measurement has ties and jumps."""
     if len(levels) < 8:
         return None
     if (np.diff(column[:_SAMPLE]) == 1).mean() > 0.8:
-        return "a row counter"
+        return Role.COUNTER
     if len(levels) == rows:
         span = np.nanmax(column) - np.nanmin(column) + 1
         if 0.9 * all_rows <= span <= 1.1 * all_rows or (
             levels[0] >= 1e7 and span <= levels[0] / 1000 and len(levels) >= 50 > span / rows
         ):
-            return "an ID"
+            return Role.ID
     return None
 
 
@@ -99,7 +100,7 @@ def _has_levels_of_a_code(seen: np.ndarray, levels: np.ndarray) -> bool:
     return 2 <= len(levels) <= 3 and len(seen) >= 12 and levels[-1] - levels[0] == len(levels) - 1
 
 
-def _kind_of_text(table: Table, name: str) -> str:
-    from howmanyk.io.text import kind_of_text  # arrays of numbers never need Arrow
+def _role_of_text(table: Table, name: str) -> Role:
+    from howmanyk.io.categories import role_of_text  # arrays of numbers never need Arrow
 
-    return kind_of_text(table.others[name])
+    return role_of_text(table.others[name])

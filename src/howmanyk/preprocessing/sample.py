@@ -37,19 +37,19 @@ def _lattice_cells(values: np.ndarray) -> float:
 def _fills_a_lattice(distinct: np.ndarray) -> bool:
     if distinct.shape[1] > 1:
         return _lattice_cells(distinct) <= 20 * len(distinct)
-    gaps = np.diff(np.sort(distinct[:, 0]))
-    return bool(np.median(gaps) < 1.01 * gaps.min())
+    spacings = np.diff(np.sort(distinct[:, 0]))
+    return bool(np.median(spacings) < 1.01 * spacings.min())
 
 
 def dithered(sample: np.ndarray, distinct_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Spread tied values over their step, or every level would look like a cluster. Also, which columns are coarse."""
-    gaps = np.diff(np.sort(sample.T, axis=1), axis=1)
-    levels = 1 + (gaps > 0).sum(axis=1)
+    spacings = np.diff(np.sort(sample.T, axis=1), axis=1)
+    levels = 1 + (spacings > 0).sum(axis=1)
     coarse = (levels > 1) & (levels <= min(12, len(sample) // 4))
     tied = np.flatnonzero((levels > 1) & (levels < 0.9 * len(sample)))
     if sample.shape[1] > _DITHERED_COLUMNS or not len(tied):
         return sample, coarse
-    steps = np.array([np.quantile(gaps[column][gaps[column] > 0], 0.3, method="lower") for column in tied])
+    steps = np.array([np.quantile(spacings[column][spacings[column] > 0], 0.3, method="lower") for column in tied])
     if 5 * distinct_rows <= min(100, len(sample)) and distinct_rows < 0.7 * _lattice_cells(sample):
         steps = steps / 10  # a few repeated points, not a lattice
     spread = sample.astype(np.float64)

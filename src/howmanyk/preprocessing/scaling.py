@@ -1,25 +1,24 @@
 """Bring columns to one scale, where they are not on one already."""
 
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from howmanyk.errors import InputError
+from howmanyk.stored import Stored, check, check_shape
 
 SCALES = ("auto", "none", "standard", "robust")
 _MIXED_UNITS = 5.0  # the ratio of spreads past which columns are taken to have different units
-_LEVELS = np.arange(1, 40) / 40
-_NORMAL_STEPS = np.diff([NormalDist().inv_cdf(level) for level in _LEVELS[1::2]])
+_PROBABILITIES = np.arange(1, 40) / 40
+_NORMAL_STEPS = np.diff([NormalDist().inv_cdf(share) for share in _PROBABILITIES[1::2]])
 
 
-@dataclass(frozen=True)
-class Scaling:
+class Scaling(Stored, frozen=True):
     """A logarithm for some columns, then a shift and a divisor for all."""
 
     center: np.ndarray
     spread: np.ndarray
-    skewed: np.ndarray  # positions of the columns that take the logarithm
+    skewed: list[int]  # positions of the columns that take the logarithm
     floor: np.ndarray  # [skewed column], where it starts
     knee: np.ndarray  # [skewed column], the distance from the floor up to which it is nearly straight
 
@@ -30,10 +29,25 @@ class Scaling:
         for start in range(0, len(values), step):
             rows, out = values[start : start + step], scaled[start : start + step]
             np.subtract(rows, center[: len(rows)], out=out)
-            if len(self.skewed):
-                out[:, self.skewed] = _tamed(rows[:, self.skewed], self.floor, self.knee) - self.center[self.skewed]
+            if self.skewed:
+                out[:, self.skewed] = _logarithm(rows[:, self.skewed], self.floor, self.knee) - self.center[self.skewed]
             out /= spread[: len(rows)]
         return scaled
+
+    def check(self, width: int) -> None:
+        check(all(0 <= at < width for at in self.skewed), "a skewed column does not exist")
+        for name, size in {
+            "center": width,
+            "spread": width,
+            "floor": len(self.skewed),
+            "knee": len(self.skewed),
+        }.items():
+            check_shape(name, getattr(self, name), size)
+        check((self.spread > 0).all() and (self.knee > 0).all(), "a column's scale is not above zero")
+
+    @classmethod
+    def linear(cls, center: np.ndarray, spread: np.ndarray) -> "Scaling":
+        return cls(np.nan_to_num(center), spread, skewed=[], floor=np.empty(0), knee=np.empty(0))
 
 
 def check_scale(scale: str) -> None:
@@ -42,36 +56,33 @@ def check_scale(scale: str) -> None:
 
 
 def fit_scaling(sample: np.ndarray, scale: str) -> Scaling | None:
-    """The scaling for a sample of rows, which may have gaps, or None to leave the columns as they are."""
+    """The scaling for a sample of rows, which may have missing values, or None to leave the columns as they are."""
     if scale == "none":
         return None
     ordered = np.sort(sample.T.astype(np.float64, order="C"), axis=1)
-    no_columns = np.empty(0, np.intp)
     if scale == "standard":
-        return Scaling(*_moments(ordered), no_columns, no_columns, no_columns)
+        return Scaling.linear(*_moments(ordered))
     if scale == "robust":
         low, median, high = _quantiles(ordered, np.array([0.25, 0.5, 0.75])).T
-        return Scaling(
-            median, np.where(high > low, high - low, _moments(ordered)[1]), no_columns, no_columns, no_columns
-        )
+        return Scaling.linear(median, np.where(high > low, high - low, _moments(ordered)[1]))
     if _share_one_range(ordered):
         return None
     skewed, floor, knee = _strong_skew(ordered)
     if 2 * len(skewed) <= len(ordered) and not _have_mixed_units(ordered):
         return None
-    ordered[skewed] = _tamed(ordered[skewed].T, floor, knee).T
-    return Scaling(*_moments(_without_wild_values(ordered)), skewed, floor, knee)
+    ordered[skewed] = _logarithm(ordered[skewed].T, floor, knee).T
+    return Scaling(*_moments(_without_outliers(ordered)), skewed.tolist(), floor, knee)
 
 
-def _tamed(values: np.ndarray, floor: np.ndarray, knee: np.ndarray) -> np.ndarray:
+def _logarithm(values: np.ndarray, floor: np.ndarray, knee: np.ndarray) -> np.ndarray:
     above = (values - floor) / knee
     return np.sign(above) * np.log1p(np.abs(above))  # mirrored, for new rows below the floor
 
 
-def _quantiles(ordered: np.ndarray, levels: np.ndarray, first: np.ndarray | int = 0) -> np.ndarray:
-    """Quantiles of each sorted column's values from position `first` on. Gaps sort last."""
+def _quantiles(ordered: np.ndarray, shares: np.ndarray, first: np.ndarray | int = 0) -> np.ndarray:
+    """Quantiles of each sorted column's values from position `first` on. Missing values sort last."""
     last = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True) - 1, 0)
-    at = np.minimum(first + levels * (last - first), last)
+    at = np.minimum(first + shares * (last - first), last)
     below, above = (np.take_along_axis(ordered, side(at).astype(np.intp), axis=1) for side in (np.floor, np.ceil))
     return below + (above - below) * (at % 1)
 
@@ -81,13 +92,13 @@ def _moments(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     present = ~np.isnan(columns)
     counts = np.maximum(present.sum(axis=1), 1)
     means = np.where(present, columns, 0).sum(axis=1) / counts
-    gaps = np.where(present, columns - means[:, None], 0)
+    deviations = np.where(present, columns - means[:, None], 0)
     varies = np.fmax.reduce(columns, axis=1) > np.fmin.reduce(columns, axis=1)
-    reach = np.where(varies, np.abs(gaps).max(axis=1), 1)
-    return means, np.where(varies, reach * np.sqrt(np.square(gaps / reach[:, None]).sum(axis=1) / counts), 1)
+    reach = np.where(varies, np.abs(deviations).max(axis=1), 1)
+    return means, np.where(varies, reach * np.sqrt(np.square(deviations / reach[:, None]).sum(axis=1) / counts), 1)
 
 
-def _without_wild_values(ordered: np.ndarray) -> np.ndarray:
+def _without_outliers(ordered: np.ndarray) -> np.ndarray:
     """A slip such as 999 must not set a column's scale."""
     low, high = np.hsplit(_quantiles(ordered, np.array([0.04, 0.96])), 2)
     margin = np.where(high > low, 3 * (high - low), np.inf)
@@ -102,8 +113,8 @@ def _share_one_range(ordered: np.ndarray) -> bool:
 
 def _have_mixed_units(ordered: np.ndarray) -> bool:
     """Clusters widen the columns that they lie along, so the width of the occupied stretches must differ too."""
-    spreads = _moments(_without_wild_values(ordered))[1]
-    steps = np.diff(_quantiles(ordered, _LEVELS[1::2]), axis=1)
+    spreads = _moments(_without_outliers(ordered))[1]
+    steps = np.diff(_quantiles(ordered, _PROBABILITIES[1::2]), axis=1)
     occupied = 10 * np.median(steps, axis=1)
     occupied = np.where(occupied > 0, np.minimum(occupied, 2 * spreads), spreads)
     ratio = _MIXED_UNITS * (2 if len(ordered) <= 3 else 1)  # a map may well be long and narrow
@@ -115,7 +126,7 @@ def _strong_skew(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     ties = (ordered == ordered[:, :1]).sum(axis=1, keepdims=True)
     zero_heavy = ties > 0.15 * ordered.shape[1]
     floor = np.where(zero_heavy, ordered[:, :1], _quantiles(ordered, np.array([0.002])))
-    above = _quantiles(ordered, _LEVELS, np.where(zero_heavy, ties, 0)) - floor
+    above = _quantiles(ordered, _PROBABILITIES, np.where(zero_heavy, ties, 0)) - floor
     low, quartile, median, upper, high = above[:, [1, 9, 19, 29, 37]].T
     with np.errstate(all="ignore"):
         inner, outer = (upper - median) / (median - quartile), (high - median) / (median - low)

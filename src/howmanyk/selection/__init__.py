@@ -1,1 +1,1 @@
-"""Features for each k, the model that weighs it, and the partition behind the answer."""
+"""Choose k, by the verdict or by a named method, and give the partition for any k."""

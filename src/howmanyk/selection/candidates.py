@@ -13,7 +13,7 @@ from howmanyk.selection.gaussians import FULL_AXES
 from howmanyk.selection.graph import Graph, build_graph
 from howmanyk.selection.measures import LOG_VOLUME, ROWS, measure
 from howmanyk.selection.mixture import Fitted, fit_mixtures
-from howmanyk.selection.projection import Projection, fit_projection, without_wild_rows
+from howmanyk.selection.projection import PrincipalAxes, fit_principal_axes, without_outliers
 from howmanyk.threads import run_each
 
 FAMILIES = ("k-means", "gaps", "valleys", "weak links", "mixture")
@@ -29,17 +29,17 @@ class SampleGeometry:
 
     kept: np.ndarray  # [sample row], False for outliers
     rows: np.ndarray  # the kept rows, as they were given
-    projection: Projection
+    axes: PrincipalAxes
     points: Points
     graph: Graph
 
     @classmethod
     def of(cls, sample: np.ndarray, rng: np.random.Generator, threads: int) -> "SampleGeometry":
-        kept = without_wild_rows(sample)
+        kept = without_outliers(sample)
         rows = sample[kept]
-        projection = fit_projection(rows, rng)
-        points = pack(projection.project(projection.scaler.transform(rows)))
-        return cls(kept=kept, rows=rows, projection=projection, points=points, graph=build_graph(points, threads))
+        axes = fit_principal_axes(rows, rng)
+        points = pack(axes.coordinates(rows))
+        return cls(kept=kept, rows=rows, axes=axes, points=points, graph=build_graph(points, threads))
 
     @property
     def Z(self) -> np.ndarray:

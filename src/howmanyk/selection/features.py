@@ -166,7 +166,7 @@ def _of_trees(geometry: SampleGeometry, top: int) -> Named:
 
 def _of_setting(geometry: SampleGeometry, top: int) -> Named:
     (size, axes), graph, ks = geometry.Z.shape, geometry.graph, np.arange(1, top + 1)
-    variances = geometry.projection.variances
+    variances = geometry.axes.variances
     leading = geometry.Z[:, :3] / geometry.Z[:, :3].std(axis=0)
     evenness = (graph.broad.radii - graph.fine.radii) * graph.dimension
     named = {f"is {family}": (np.arange(len(FAMILIES)) == index)[:, None] for index, family in enumerate(FAMILIES)}

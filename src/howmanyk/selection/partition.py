@@ -1,50 +1,87 @@
-"""Turn the chosen candidate into a rule that labels any row."""
+"""A division into k clusters, as a rule that can label any row."""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.kernels.kmeans import kmeans
+from howmanyk.kernels.clusterers import KMeans
+from howmanyk.kernels.partitions import Partitions
 from howmanyk.kernels.points import Float32Scaler
-from howmanyk.selection.assigner import Assigner, MostLikely, NearestCenter, NearestRow, Rule
+from howmanyk.notes import Note
 from howmanyk.selection.candidates import KMEANS, MIXTURE, Candidates, SampleGeometry
+from howmanyk.selection.rules import AnyRule, MostLikely, NearestCenter, NearestRow
 
 _SAME = 0.985  # at this ARI two rules agree, and the simpler one is used
+# In units of a cluster's usual distance between neighbours: a sparser row is noise, and a farther new row an outlier.
+_NOISE_RADII, _OUTLIER_RADII = 4, 6
 
 
-def plain_cut(rows: np.ndarray, k: int, seed: int, threads: int) -> Assigner:
-    """k-means on the rows as they were given."""
-    by_k = kmeans(rows, np.ones(len(rows)), [k], np.random.default_rng(seed), threads)
+@dataclass(frozen=True, kw_only=True)
+class Partition:
+    k: int
+    scaler: Float32Scaler
+    rule: AnyRule
+    rows: np.ndarray  # some of each cluster, to measure its extent
+    finds_outliers: bool = True
+    notes: list[Note] = field(default_factory=list)
+
+    def label(self, rows: np.ndarray) -> np.ndarray:
+        return self.rule.assign(self.scaler.transform(rows))
+
+
+def kmeans_partition(rows: np.ndarray, k: int, context: Context) -> Partition:
+    by_k = KMeans().fit(rows, np.ones(len(rows)), [k], context.quiet())
     if k not in by_k:
         raise InputError(f"the data have too few distinct rows to form {k} clusters")
     scaler = Float32Scaler.fit(rows)
-    return Assigner.fit(scaler, NearestCenter(scaler.transform(by_k[k].centers)), rows, k)
+    return Partition(k=k, scaler=scaler, rule=_nearest_center(scaler, by_k[k].centers), rows=rows)
 
 
-def labeller_for(geometry: SampleGeometry, candidates: Candidates, family: int, k: int) -> Assigner:
+def clusterer_partition(partitions: Partitions, k: int, sample: np.ndarray) -> Partition:
+    """k-means labels a row by its nearest centre. Other clusters may have any shape, so by its nearest row."""
+    scaler, clustering = Float32Scaler.fit(partitions.X), partitions.by_k[k]
+    rule: AnyRule
+    if isinstance(partitions.clusterer, KMeans):
+        rule, one_of_each = _nearest_center(scaler, clustering.centers), clustering.centers
+    else:
+        rule = NearestRow(scaler.transform(partitions.X).astype(np.float64), clustering.labels.tolist())
+        one_of_each = partitions.X[np.unique(clustering.labels, return_index=True)[1]]
+    return Partition(k=k, scaler=scaler, rule=rule, rows=np.vstack([sample, one_of_each]), finds_outliers=False)
+
+
+def candidate_partition(geometry: SampleGeometry, candidates: Candidates, family: int, k: int) -> Partition:
     """The simplest rule that reproduces a candidate. Simple rules are quicker, and smoother on new rows."""
-    labels, scaler = candidates.labels[family, k - 1], geometry.projection.scaler
+    labels, scaler, projection = candidates.labels[family, k - 1], geometry.axes.scaler, geometry.axes.projection
     scaled = scaler.transform(geometry.rows)
     centers = np.array([scaled[labels == cluster].mean(axis=0, dtype=np.float64) for cluster in range(k)])
-    rules: list[Rule] = [NearestCenter(centers), MostLikely(geometry.projection, candidates.mixtures[k].mixture, k)]
+    rules: list[AnyRule] = [NearestCenter(centers), MostLikely.of(candidates.mixtures[k].mixture, k, projection)]
     for rule in rules:
         assigned = rule.assign(scaled)
         if len(np.unique(assigned)) == k and adjusted_rand(assigned, labels, k) >= _SAME:
             break
     else:
         if family == KMEANS:
-            means = np.array([geometry.Z[labels == cluster].mean(axis=0) for cluster in range(k)])
-            rule = NearestRow(geometry.projection, means, np.arange(k), np.full(k, np.inf))
+            means = [geometry.Z[labels == cluster].mean(axis=0) for cluster in range(k)]
+            rule = NearestCenter(np.array(means, np.float64), projection)
         elif family != MIXTURE:
-            rule = _by_nearest_row(geometry, labels, k)
-    return Assigner.fit(scaler, rule, geometry.rows, k)
+            rule = _nearest_dense_row(geometry, labels, k)
+    return Partition(k=k, scaler=scaler, rule=rule, rows=geometry.rows)
 
 
-def _by_nearest_row(geometry: SampleGeometry, labels: np.ndarray, k: int) -> NearestRow:
-    """Rows far sparser than their cluster are noise, and anchor nothing."""
+def _nearest_center(scaler: Float32Scaler, centers: np.ndarray) -> NearestCenter:
+    return NearestCenter(scaler.transform(centers).astype(np.float64))
+
+
+def _nearest_dense_row(geometry: SampleGeometry, labels: np.ndarray, k: int) -> NearestRow:
     radii = np.exp(geometry.graph.fine.radii)
     usual = np.array([np.quantile(radii[labels == cluster], 0.7) for cluster in range(k)])[labels]
-    solid = radii <= 4 * usual
+    dense = radii <= _NOISE_RADII * usual
     return NearestRow(
-        geometry.projection, geometry.Z[solid], labels[solid].astype(np.intp), np.square(6 * usual[solid])
+        rows=geometry.Z[dense].astype(np.float64),
+        labels=labels[dense].tolist(),
+        projection=geometry.axes.projection,
+        squared_radii=np.square(_OUTLIER_RADII * usual[dense]),
     )

@@ -1,30 +1,45 @@
-"""The space in which the evidence is gathered: the sample's main axes, without its wild rows and its plain noise."""
+"""Where the features are measured: on the sample's principal axes, without its outliers and its plain noise."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from howmanyk.kernels.points import Float32Scaler
+from howmanyk.preprocessing.pca import randomized_axes
 from howmanyk.selection.noise_columns import column_weights
+from howmanyk.stored import Stored, check, check_shape
 
 MOST_AXES = 32
 _EXACT_COLUMNS = 256  # past this, the axes come from a randomised range finder
 _SMALLEST_GROUP = 5
+_FARTHEST = 1e6  # a new row may lie anywhere, and the sample's radius is 1
+
+
+class Projection(Stored, frozen=True):
+    axes: np.ndarray  # [column, axis], scaled so that the sample's mean squared radius is 1
+    offset: np.ndarray
+
+    def project(self, scaled: np.ndarray) -> np.ndarray:
+        """Coordinates for rows that have been through the scaler."""
+        return np.clip(scaled @ self.axes - self.offset, -_FARTHEST, _FARTHEST).astype(np.float32)
+
+    def check(self, width: int) -> None:
+        check(self.offset.size > 0, "the projection has no axes")
+        check_shape("offset", self.offset, self.offset.size)
+        check_shape("axes", self.axes, width, self.offset.size)
 
 
 @dataclass(frozen=True)
-class Projection:
+class PrincipalAxes:
     scaler: Float32Scaler
-    axes: np.ndarray  # [column, axis], scaled so that the sample's mean squared radius is 1
-    offset: np.ndarray
+    projection: Projection
     variances: np.ndarray  # [axis], as shares of the sample's whole variance
 
-    def project(self, scaled: np.ndarray) -> np.ndarray:
-        """Coordinates for rows that have been through `scaler.enter`."""
-        return np.clip(scaled @ self.axes - self.offset, -1e6, 1e6).astype(np.float32)
+    def coordinates(self, rows: np.ndarray) -> np.ndarray:
+        return self.projection.project(self.scaler.transform(rows))
 
 
-def without_wild_rows(sample: np.ndarray) -> np.ndarray:
+def without_outliers(sample: np.ndarray) -> np.ndarray:
     """Which rows to keep: all but those that lie very far out, and in no company."""
     rows = Float32Scaler.fit(sample).transform(sample).astype(np.float64)
     radii = np.sqrt(np.einsum("ij,ij->i", rows, rows))
@@ -33,11 +48,12 @@ def without_wild_rows(sample: np.ndarray) -> np.ndarray:
     far = np.flatnonzero(radii > 3 * usual)
     if usual > 0 and len(far) and len(rows) >= 2 * _SMALLEST_GROUP:
         squares = radii[far, None] ** 2 + radii[far] ** 2 - 2 * rows[far] @ rows[far].T
-        keep[far] = (squares < np.maximum(2 * usual, 0.05 * radii[far, None]) ** 2).sum(axis=1) >= _SMALLEST_GROUP
+        near = np.maximum(2 * usual, 0.05 * radii[far, None])  # seen from very far, a wide group is still one place
+        keep[far] = (squares < near**2).sum(axis=1) >= _SMALLEST_GROUP
     return keep
 
 
-def fit_projection(sample: np.ndarray, rng: np.random.Generator) -> Projection:
+def fit_principal_axes(sample: np.ndarray, rng: np.random.Generator) -> PrincipalAxes:
     scaler = Float32Scaler.fit(sample)
     rows = scaler.transform(sample).astype(np.float64)
     mean = rows.mean(axis=0)
@@ -45,21 +61,18 @@ def fit_projection(sample: np.ndarray, rng: np.random.Generator) -> Projection:
     weights = column_weights(rows)
     rows *= weights
     whole = np.einsum("ij,ij->", rows, rows)
-    variances, axes = _principal_axes(rows, rng)
+    variances, axes = _eigenvectors(rows, rng)
     count = _axes_above_noise(variances, whole, *rows.shape)
     axes = axes[:, :count] / np.sqrt(variances[:count].sum() / len(rows))
     axes *= np.where(np.sum((rows @ axes) ** 3, axis=0) < 0, -1, 1)  # an axis's sign is arbitrary; fix it by the data
     axes *= weights[:, None]
-    return Projection(scaler, axes, mean @ axes, variances[:count] / whole)
+    return PrincipalAxes(scaler, Projection(np.ascontiguousarray(axes), mean @ axes), variances[:count] / whole)
 
 
-def _principal_axes(rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _eigenvectors(rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     basis = None
     if rows.shape[1] > _EXACT_COLUMNS:
-        single = (rows / np.abs(rows).max()).astype(np.float32)
-        basis = rng.standard_normal((rows.shape[1], 2 * MOST_AXES), np.float32)
-        for _ in range(3):
-            basis = np.linalg.qr(single.T @ (single @ basis))[0]
+        basis = randomized_axes(rows, 2 * MOST_AXES, iterations=3, rng=rng)
         rows = rows @ basis
     variances, axes = np.linalg.eigh(rows.T @ rows)
     return variances[::-1], (axes if basis is None else basis @ axes)[:, ::-1]
@@ -69,8 +82,9 @@ def _axes_above_noise(variances: np.ndarray, whole: float, size: int, width: int
     """Drop a long tail of axes that is as flat as noise would be (Marchenko-Pastur), since it blurs all distances."""
     count = min(MOST_AXES, int((variances > 1e-10 * variances[0]).sum()))
     kept = np.arange(count)
-    tails = (whole - variances[:count].cumsum() + variances[:count]) / (width - kept)
-    edge = 1.08 * tails * (1 + np.sqrt((width - kept) / np.maximum(size - 1 - kept, 1))) ** 2
+    remaining = (whole - variances[:count].cumsum() + variances[:count]) / (width - kept)
+    # The largest eigenvalue of noise, with 8% for its scatter in a finite sample.
+    edge = 1.08 * remaining * (1 + np.sqrt((width - kept) / np.maximum(size - 1 - kept, 1))) ** 2
     flat = np.flatnonzero((variances[:count] <= edge) & (width - kept >= 5))
     if not len(flat):
         return count

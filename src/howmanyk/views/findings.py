@@ -1,49 +1,188 @@
-"""The finished numbers that every view draws from."""
+"""The finished numbers and sentences that every view draws from."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from howmanyk.aliases import Labels
 from howmanyk.diagnostics.diagnostics import Diagnostics
-from howmanyk.methods.table import Outcome
+from howmanyk.diagnostics.profiles import ClusterSummary
+from howmanyk.methods.table import Pick
+from howmanyk.model.fitting import Fit
+from howmanyk.notes import Note
+from howmanyk.views.sentences import sentence
+from howmanyk.views.sentences.descriptions import description
+
+Json = dict[str, Any]  # as `json` accepts it
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Findings:
-    k: int
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """One classic method's pick, and the scores behind it.
+
+    Attributes
+    ----------
+    method : str
+    k : int
+    found : bool
+        False if no k meets the method's rule, and `k` only stands in.
+    scores, errors : dict of {int: float}
+        For each k at which it is defined, the score, and its standard error if the method has one.
+    details : dict
+        Whatever else the method computes.
+    notes : list of str
+
+    Examples
+    --------
+    >>> import howmanyk
+    >>> howmanyk.sweep([[0], [1], [10], [11], [12]], k=range(1, 4)).run("silhouette").k
+    2
+    """
+
     method: str
-    probabilities: dict[int, float]  # empty for a named method
-    labels: Any  # an array; or a lazy Dask array or series, if the data were one
-    rows: int
-    sizes: list[int]
-    centers: np.ndarray  # [cluster, numeric column of the table], in the table's units
-    inertia: float  # the sum of squared distances to the clusters' means, after scaling
-    columns: list[str]
-    reasons: list[str]
-    levels: list[int]  # other values of k at which the same data nest
+    k: int
+    found: bool
+    scores: dict[int, float]
+    errors: dict[int, float]
+    details: Json
     notes: list[str]
-    outcomes: dict[str, Outcome]  # of the classic methods that were run
-    refusals: dict[str, str]  # why others do not apply
+
+    @classmethod
+    def of(cls, pick: Pick) -> "Outcome":
+        return cls(
+            method=pick.method,
+            k=pick.k,
+            found=pick.found,
+            scores=pick.scores,
+            errors=pick.errors,
+            details=pick.details,
+            notes=list(map(sentence, pick.notes)),
+        )
+
+
+class ClusterProfile(ClusterSummary):
+    """What one cluster is like.
+
+    Attributes
+    ----------
+    cluster, size : int
+    share : float
+        Of all rows.
+    typical : dict of {str: float or str}
+        Each column's median, or its commonest level.
+    traits : list of Trait
+        What sets it apart, the strongest first. Each has a `column`, a `kind` and a `strength` from 0 to 1.
+    description : str
+        The strongest traits, in words.
+
+    Examples
+    --------
+    >>> import howmanyk
+    >>> howmanyk.estimate("examples/customers.csv").profile()[2].description
+    'high age; low visits'
+    """
+
+    @property
+    def description(self) -> str:
+        return description(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Findings:
+    method: str
+    fit: Fit
     diagnostics: Diagnostics
+    data_notes: list[Note]  # on reading, preprocessing and writing
+    as_flags: bool = False  # whether notes name the command's flags
+
+    @property
+    def k(self) -> int:
+        return self.fit.selection.k
+
+    @property
+    def probabilities(self) -> dict[int, float]:
+        return self.fit.selection.probabilities
 
     @property
     def confidence(self) -> float | None:
-        """The probability that `k` is right. A named method has none."""
         return self.probabilities.get(self.k)
 
     @property
-    def picks(self) -> dict[str, int | None]:
-        """Each classic method's k, or None where it does not apply."""
-        return {name: outcome.k for name, outcome in self.outcomes.items()} | dict.fromkeys(self.refusals)
-
-    @property
     def runner_up(self) -> int | None:
-        """The next most likely k."""
         return max((k for k in self.probabilities if k != self.k), key=self.probabilities.__getitem__, default=None)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Everything but the labels, in types that `json` accepts."""
+    @property
+    def levels(self) -> list[int]:
+        return self.fit.selection.levels
+
+    @property
+    def labels(self) -> Labels:
+        return self.fit.labels
+
+    @property
+    def rows(self) -> int:
+        return self.fit.rows
+
+    @property
+    def sizes(self) -> list[int]:
+        return self.fit.sizes
+
+    @property
+    def centers(self) -> np.ndarray:
+        return self.fit.centers
+
+    @property
+    def center_names(self) -> list[str]:
+        return self.fit.center_names
+
+    @property
+    def inertia(self) -> float:
+        return self.fit.inertia
+
+    @property
+    def columns(self) -> list[str]:
+        return self.fit.model.preprocessor.columns
+
+    @property
+    def reasons(self) -> list[str]:
+        return self.sentences(self.fit.selection.reasons)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.sentences([*self.fit.selection.notes, *self.data_notes])
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        return {name: Outcome.of(pick) for name, pick in self.fit.selection.survey.picks.items()}
+
+    @property
+    def refusals(self) -> dict[str, str]:
+        return self.fit.selection.survey.refusals
+
+    @property
+    def picks(self) -> dict[str, int | None]:
+        return {name: outcome.k for name, outcome in self.outcomes.items()} | dict.fromkeys(self.refusals)
+
+    def sentences(self, notes: list[Note]) -> list[str]:
+        return [sentence(note, self.as_flags) for note in notes]
+
+    def profiles(self, k: int | None = None) -> list[ClusterProfile]:
+        return [ClusterProfile(**vars(summary)) for summary in self.diagnostics.summaries(k)]
+
+    def to_dict(self) -> Json:
+        """Give everything but the labels, in types that `json` accepts.
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> howmanyk.estimate("examples/customers.csv").to_dict()["rows"]
+        600
+        """
         return {
             "k": self.k,
             "method": self.method,
@@ -54,9 +193,9 @@ class Findings:
             "columns": list(self.columns),
             "sizes": list(self.sizes),
             "unlabelled": self.rows - sum(self.sizes),
-            "reasons": list(self.reasons),
+            "reasons": self.reasons,
             "levels": list(self.levels),
-            "notes": list(self.notes),
+            "notes": self.notes,
             "picks": self.picks,
             "scores": {name: outcome.scores for name, outcome in self.outcomes.items()},
         }

@@ -1,10 +1,10 @@
 """A result as plain text."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from howmanyk.diagnostics.profiles import ClusterProfile
-from howmanyk.methods.examination import Examination, Picks
-from howmanyk.views.findings import Findings
+from howmanyk.methods.examination import Examination
+from howmanyk.views.findings import ClusterProfile, Findings
+from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.wording import counted, figure, listed, percent, printable, shortened
 
 _MOST_CLUSTERS = 12
@@ -44,20 +44,34 @@ def summary(findings: Findings) -> str:
     lines = [headline(findings), *filter(None, [rival(findings)]), *_bars(findings)]
     if findings.k > 1:
         lines.append(f"Sizes, of {counted(findings.rows, 'row')}:")
-        lines += profile_lines(findings.diagnostics.profiles()[:_MOST_CLUSTERS])
+        lines += profile_lines(findings.profiles()[:_MOST_CLUSTERS])
         if rest := findings.sizes[_MOST_CLUSTERS:]:
             lines.append(f"  and {len(rest)} more, of {rest[-1]:,} to {rest[0]:,} rows")
     else:
         lines.append(f"Size: {findings.sizes[0]:,} of {counted(findings.rows, 'row')}")
-    lines += ["Why:", *(f"  - {reason}" for reason in findings.reasons)]
+    lines += _bullets("Why:", findings.reasons)
     lines.append(f"Columns: {listed(findings.columns, 12)}")
-    lines += ["Notes:"] * bool(findings.notes) + [f"  - {note}" for note in findings.notes]
+    lines += _bullets("Notes:", findings.notes)
     if findings.method == "all":
         rows = [["verdict", findings.k, ""]]
         rows += [[name, one.k, " ".join(one.notes)] for name, one in findings.outcomes.items()]
         rows += [[name, "-", why] for name, why in findings.refusals.items()]
         lines += ["", *_aligned([["Method", "k", ""], *rows])]
     return "\n".join(map(printable, lines))
+
+
+def assignment_summary(rows: int, sizes: list[int], original_shares: list[float], notes: list[str]) -> str:
+    table = [["  Cluster", "Rows", "Share", "Originally"]]
+    counts = [*enumerate(sizes), ("none", rows - sum(sizes))]
+    for (cluster, size), before in zip(counts, [*original_shares, abs(1 - sum(original_shares))], strict=True):
+        if size or cluster != "none":
+            table.append([f"  {cluster}", f"{size:,}", f"{size / rows:.0%}", f"{before:.0%}"])
+    lines = [f"Assigned {counted(rows, 'row')} to {counted(len(sizes), 'cluster')}:", *_aligned(table)]
+    return "\n".join(map(printable, [*lines, *_bullets("Notes:", notes)]))
+
+
+def _bullets(title: str, sentences: list[str]) -> list[str]:
+    return [title, *(f"  - {one}" for one in sentences)] if sentences else []
 
 
 def profile_text(profiles: list[ClusterProfile]) -> str:
@@ -72,17 +86,17 @@ def profile_text(profiles: list[ClusterProfile]) -> str:
 
 
 def elbow_summary(elbow: Examination) -> str:
-    groups: list[dict[Any, Picks]] = [elbow.by_units, elbow.by_aspect, elbow.by_range]
-    rows: list[list[Any]] = [["", "", "data times", "height over width", "range of k"]]
-    heads = [[f"{key[0]}:{key[1]}" if isinstance(key, tuple) else f"{key:g}" for key in group] for group in groups]
-    rows.append(["Rule", "k", *(" ".join(head) for head in heads)])
+    groups = [
+        {f"{factor:g}": picks for factor, picks in elbow.by_units.items()},
+        {f"{aspect:g}": picks for aspect, picks in elbow.by_aspect.items()},
+        {f"{low}:{high}": picks for (low, high), picks in elbow.by_range.items()},
+    ]
+    rows: list[list[object]] = [["", "", "data times", "height over width", "range of k"]]
+    rows.append(["Rule", "k", *map(" ".join, groups)])
     for rule in elbow.by_aspect[1]:
         moves = [
-            " ".join(
-                str(picks.get(rule, " ") or "-").ljust(len(title))
-                for title, picks in zip(head, group.values(), strict=True)
-            )
-            for head, group in zip(heads, groups, strict=True)
+            " ".join(str(picks.get(rule, " ") or "-").ljust(len(title)) for title, picks in group.items())
+            for group in groups
         ]
         rows.append([rule, elbow.picks.get(rule, " ") or "-", *moves])
     lines = [*_aligned(rows), ""]
@@ -91,10 +105,10 @@ def elbow_summary(elbow: Examination) -> str:
     if explained := elbow.explained_variance:
         shares = [f"{k}: {share:.0%}" for k, share in explained.items()]
         lines.append(f"Explained variance: {listed(shares, 12)}.")
-    return "\n".join([*lines, elbow.conclusion])
+    return "\n".join([*lines, conclusion(elbow)])
 
 
-def _aligned(rows: list[list[Any]]) -> list[str]:
+def _aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     return [
         "   ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows

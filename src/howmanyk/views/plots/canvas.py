@@ -9,6 +9,8 @@ from howmanyk.errors import InputError
 from howmanyk.views.palette import FAINT, INK, SOFT
 from howmanyk.wording import printable, shortened
 
+Panels = Any
+Drawn = Any
 SMALL = 8.5
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # a $ in a column's name is a dollar sign
 

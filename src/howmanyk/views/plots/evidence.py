@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from howmanyk.errors import InputError
+from howmanyk.methods.silhouettes import best_plot
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import ACCENT, FAINT, INK, SOFT, colour
 from howmanyk.views.plots import curves
@@ -56,7 +57,7 @@ def elbow(findings: Findings, ax: Any = None, explained: bool = False) -> Any:
 
 def scores(findings: Findings, ax: Any = None, method: str | None = None) -> Any:
     """Any method's score, with its standard errors if it has them."""
-    outcome = findings.diagnostics.outcome(method or ("silhouette" if findings.probabilities else findings.method))
+    outcome = findings.diagnostics.pick(method or ("silhouette" if findings.probabilities else findings.method))
     ax, ks = one(ax), list(outcome.scores)
     errors = [outcome.errors[k] for k in ks] if outcome.errors else None
     ax.errorbar(ks, list(outcome.scores.values()), errors, fmt="o-", color=INK, ms=3, lw=1.3, ecolor=SOFT, capsize=2)
@@ -70,29 +71,29 @@ def silhouettes(findings: Findings, ax: Any = None, ks: Any = None) -> np.ndarra
     if not ks or min(ks) < 2:
         raise InputError("silhouettes need two clusters or more")
     found = {k: findings.diagnostics.silhouettes(k) for k in ks}
-    best = min((k for k in ks if found[k].reaches_the_mean), key=lambda k: found[k].unevenness, default=None)
+    best = best_plot({k: values.plot for k, values in found.items()})
     left = min(-0.1, *(group[-1] for one_k in found.values() for group in one_k.by_cluster if len(group)))
     panels = several(ax, len(ks), 4, (2.9, 3.8))
     for panel, (k, values) in zip(panels, found.items(), strict=True):
-        level, top = findings.diagnostics.level(k), 0.0
-        for cluster, (group, size) in enumerate(zip(values.by_cluster, level.sizes, strict=True)):
-            height, shown = size / sum(level.sizes), group[:: 1 + len(group) // 300]
+        cut, top = findings.diagnostics.cut(k), 0.0
+        for cluster, (group, size) in enumerate(zip(values.by_cluster, cut.sizes, strict=True)):
+            height, shown = size / sum(cut.sizes), group[:: 1 + len(group) // 300]
             panel.fill_betweenx(
                 top + np.linspace(0, height, 2 * len(shown)),
                 shown.repeat(2),
-                color=colour(level.colours[cluster]),
+                color=colour(cut.colours[cluster]),
                 lw=0,
             )
             if k <= 15 and height > 0.03:
                 panel.text(left, top + height / 2, str(cluster), va="center", fontsize=SMALL, color=SOFT)
             top += height + 0.1 / max(k, 6)
-        panel.axvline(values.mean, color=INK, ls="--", lw=1)
+        panel.axvline(values.plot.mean, color=INK, ls="--", lw=1)
         panel.axvline(0, color=FAINT, lw=0.8)
         panel.set(xlim=(left - 0.02, 1), ylim=(top, -0.02), yticks=[])
         panel.spines["left"].set_visible(False)
-        if not values.reaches_the_mean:
+        if not values.plot.passes:
             remark = "fails: a cluster is short of the mean"
         else:
-            remark = "passes both rules" if k == best else f"fails: less even sizes, {values.unevenness:.1f} to 1"
-        titled(panel, f"k = {k}, mean {values.mean:.2f}", remark)
+            remark = "passes both rules" if k == best else f"fails: less even sizes, {values.plot.unevenness:.1f} to 1"
+        titled(panel, f"k = {k}, mean {values.plot.mean:.2f}", remark)
     return panels

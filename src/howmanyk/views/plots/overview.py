@@ -55,7 +55,7 @@ def _histogram(findings: Findings, name: str, ax: Any) -> None:
 def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
     """Each cluster's size, and what sets it apart."""
     ax = ax if ax is not None else new_figure(6.4, 4.6).add_subplot()
-    profiles, level = findings.diagnostics.profiles(k), findings.diagnostics.level(k)
+    profiles, cut = findings.profiles(k), findings.diagnostics.cut(k)
     shown = profiles[:_MOST_DESCRIBED]
     for at, profile in enumerate(shown):
         ax.barh(
@@ -63,7 +63,7 @@ def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
             0.62 * profile.size / profiles[0].size,
             0.035 * max(len(shown), 4),
             0.05,
-            color=colour(level.colours[at]),
+            color=colour(cut.colours[at]),
         )
         ax.text(0, at, str(at), va="center", fontweight="bold", color=INK, fontsize=10)
         ax.text(

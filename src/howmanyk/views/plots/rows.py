@@ -42,31 +42,31 @@ def _draw_rows(findings: Findings, ax: Any, k: int | None, columns: list[str] | 
     if columns is not None and len(columns) != count:
         raise InputError(f"this plot takes {count} columns; got {len(columns)}")
     diagnostics = findings.diagnostics
-    level, view = diagnostics.level(k), diagnostics.projection(count, columns)
+    cut, view = diagnostics.cut(k), diagnostics.coordinates(count, columns)
     # Axes that the data do not fill get scatter, so that the rows do not hide each other.
     filling = np.random.default_rng(0).random((len(view.points), count - len(view.names))) * (count == 2)
-    points, inside = np.hstack([view.points, filling]), level.labels >= 0
+    points, inside = np.hstack([view.points, filling]), cut.labels >= 0
     low, high = _frame(points, inside)
-    colours = np.array([colour(number) for number in level.colours])
+    colours = np.array([colour(number) for number in cut.colours])
     size = float(np.clip(12_000 / len(points), 5, 26))
     ax.scatter(
-        *points[inside].T, c=colours[level.labels[inside]], s=size, lw=0, alpha=0.75, rasterized=len(points) > 1500
+        *points[inside].T, c=colours[cut.labels[inside]], s=size, lw=0, alpha=0.75, rasterized=len(points) > 1500
     )
     if not inside.all():
         is_clipped = ((points[~inside] < low) | (points[~inside] > high)).any()
         label = "outliers (far ones at the edge)" if is_clipped else "outliers"
         ax.scatter(*np.clip(points[~inside], low, high).T, marker="x", c=INK, s=18, lw=0.8, label=label)
         legend(ax, loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0, handletextpad=0.1)
-    for cluster, center in enumerate(diagnostics.centers(points, k) if level.k > 1 else []):
+    for cluster, center in enumerate(diagnostics.centers(points, k) if cut.k > 1 else []):
         box = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colours[cluster], "lw": 1.3, "alpha": 0.9}
-        options = {"bbox": box, "fontsize": 8.5} if level.k <= 15 else {"fontsize": 7, "path_effects": [_HALO]}
+        options = {"bbox": box, "fontsize": 8.5} if cut.k <= 15 else {"fontsize": 7, "path_effects": [_HALO]}
         if np.isfinite(center).all():
             ax.text(*center, str(cluster), ha="center", va="center", color=INK, fontweight="bold", zorder=5, **options)
     for at, axis in enumerate(getattr(ax, f"{letter}axis") for letter in "xyz"[:count]):
         if not view.has_units or at >= len(view.names):
             axis.set_ticks([])
     sampled = "" if diagnostics.sample.is_whole else ", a sample"
-    titled(ax, ("The rows" if level.k == 1 else f"The rows in {level.k} clusters") + sampled)
+    titled(ax, ("The rows" if cut.k == 1 else f"The rows in {cut.k} clusters") + sampled)
     return [*view.names, "", ""][:count]
 
 
@@ -80,18 +80,18 @@ def distributions(
 ) -> np.ndarray:
     """For each column and cluster: the median, the middle half, and the range from 5% to 95%."""
     diagnostics = findings.diagnostics
-    level, columns = diagnostics.level(k), columns or diagnostics.telling_columns(12)
+    cut, columns = diagnostics.cut(k), columns or diagnostics.telling_columns(12)
     if not columns:
         raise InputError("there is no numeric column to draw")
-    panels = several(ax, len(columns), 4, (2.8, min(1.3 + 0.16 * level.k, 6)))
-    colours, clusters = [colour(number) for number in level.colours], np.arange(level.k)
+    panels = several(ax, len(columns), 4, (2.8, min(1.3 + 0.16 * cut.k, 6)))
+    colours, clusters = [colour(number) for number in cut.colours], np.arange(cut.k)
     for panel, name in zip(panels, columns, strict=True):
         low, lower, median, upper, high = diagnostics.quantiles(name, k).T
         panel.hlines(clusters, low, high, colors=colours, lw=1)
         panel.barh(clusters, upper - lower, 0.55, lower, color=colours)
-        panel.plot(median, clusters, "o", mfc="white", mec=INK, mew=0.6, ms=5 if level.k < 15 else 2.5)
+        panel.plot(median, clusters, "o", mfc="white", mec=INK, mew=0.6, ms=5 if cut.k < 15 else 2.5)
         panel.use_sticky_edges = False
-        panel.set_ylim(level.k - 0.3, -0.7)
+        panel.set_ylim(cut.k - 0.3, -0.7)
         panel.yaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
         panel.xaxis.set_major_locator(MaxNLocator(4))
         panel.grid(axis="x", color=FAINT, linewidth=0.6)
@@ -102,13 +102,13 @@ def distributions(
 def flow(findings: Findings, ax: Any = None, ks: range | None = None) -> Any:
     """Each column is one k. Ribbons show where the rows of each cluster go at the next."""
     ax, diagnostics = one(ax), findings.diagnostics
-    ks = ks or range(max(1, findings.k - 4), min(max(findings.k + 2, 5), diagnostics.distinct_rows) + 1)
+    ks = ks or range(max(1, findings.k - 4), min(max(findings.k + 2, 5), diagnostics.selection.distinct_rows) + 1)
     if any(after != k + 1 for k, after in pairwise(ks)):
         raise InputError("ks must be consecutive, such as range(1, 7)")
-    heights = np.array(diagnostics.level(ks[0]).sizes) / sum(diagnostics.level(ks[0]).sizes)
+    heights = np.array(diagnostics.cut(ks[0]).sizes) / sum(diagnostics.cut(ks[0]).sizes)
     tops, ease = _stacked(heights, np.arange(ks[0])), (1 - np.cos(np.linspace(0, np.pi, 24))) / 2
     for k in ks:
-        colours = [colour(number) for number in diagnostics.level(k).colours]
+        colours = [colour(number) for number in diagnostics.cut(k).colours]
         ax.bar(np.full(k, k), heights, 0.14, tops, color=colours, zorder=3)
         if k == ks[-1]:
             break

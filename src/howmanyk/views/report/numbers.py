@@ -1,12 +1,10 @@
 """The numbers that the report's script draws, cut down so that the file stays small."""
 
-from typing import Any
-
 import numpy as np
 
 from howmanyk.diagnostics.axes import Coordinates
 from howmanyk.diagnostics.diagnostics import Diagnostics
-from howmanyk.views.findings import Findings
+from howmanyk.views.findings import Findings, Json
 from howmanyk.views.palette import colour
 from howmanyk.wording import printable, shortened
 
@@ -17,14 +15,14 @@ def shown_ks(findings: Findings) -> list[int]:
     return findings.diagnostics.nearby(8 if findings.k <= 30 else 3 if findings.k <= 250 else 1)
 
 
-def numbers_for(findings: Findings) -> dict[str, Any]:
+def numbers_for(findings: Findings) -> Json:
     diagnostics = findings.diagnostics
     whole = diagnostics.elbow.curve[1] or 1
     return {
         "k": findings.k,
-        "flat": _view(diagnostics, diagnostics.projection(2)),
-        "solid": _view(diagnostics, diagnostics.projection(3)),
-        "levels": {k: _level(diagnostics, k) for k in shown_ks(findings)},
+        "flat": _view(diagnostics, diagnostics.coordinates(2)),
+        "solid": _view(diagnostics, diagnostics.coordinates(3)),
+        "levels": {k: _cut(diagnostics, k) for k in shown_ks(findings)},
         "probabilities": findings.probabilities,
         "groups": diagnostics.separate_groups,
         "elbow": {k: value / whole for k, value in diagnostics.elbow.curve.items()},
@@ -32,8 +30,8 @@ def numbers_for(findings: Findings) -> dict[str, Any]:
     }
 
 
-def _view(diagnostics: Diagnostics, view: Coordinates) -> dict[str, Any]:
-    """Coordinates from 0 to 1000 across the clustered rows. Outliers stop a little outside, and gaps are null."""
+def _view(diagnostics: Diagnostics, view: Coordinates) -> Json:
+    """Coordinates from 0 to 1000 across the clustered rows. Outliers stop a little outside, and missing values are null."""
     inside = view.points[diagnostics.sample.labels >= 0]
     low, high = np.nan_to_num(np.fmin.reduce(inside)), np.nan_to_num(np.fmax.reduce(inside))
     places = np.clip((view.points[:_MOST_POINTS] - low) / np.where(high > low, high - low, 1), -0.04, 1.04)
@@ -44,12 +42,12 @@ def _view(diagnostics: Diagnostics, view: Coordinates) -> dict[str, Any]:
     }
 
 
-def _level(diagnostics: Diagnostics, k: int) -> dict[str, Any]:
-    level = diagnostics.level(k)
+def _cut(diagnostics: Diagnostics, k: int) -> Json:
+    cut = diagnostics.cut(k)
     found = {
-        "labels": level.labels[:_MOST_POINTS].tolist(),
-        "sizes": level.sizes,
-        "colours": list(map(colour, level.colours)),
+        "labels": cut.labels[:_MOST_POINTS].tolist(),
+        "sizes": cut.sizes,
+        "colours": list(map(colour, cut.colours)),
     }
     if k == 1:
         return found
@@ -57,4 +55,7 @@ def _level(diagnostics: Diagnostics, k: int) -> dict[str, Any]:
     thinned = [
         group[np.linspace(0, len(group) - 1, steps).astype(int)] if len(group) else group for group in values.by_cluster
     ]
-    return found | {"silhouettes": [np.round(group, 3).tolist() for group in thinned], "mean": round(values.mean, 3)}
+    return found | {
+        "silhouettes": [np.round(group, 3).tolist() for group in thinned],
+        "mean": round(values.plot.mean, 3),
+    }

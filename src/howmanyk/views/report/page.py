@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from importlib import resources
 from string import Template
 
-from howmanyk.diagnostics.profiles import ClusterProfile
 from howmanyk.methods.table import METHODS
-from howmanyk.views.findings import Findings
+from howmanyk.views.findings import ClusterProfile, Findings
 from howmanyk.views.palette import colour
 from howmanyk.views.report.numbers import numbers_for, shown_ks
+from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.terminal import headline, rival
 from howmanyk.wording import counted, figure, listed, percent, printable, shortened
 
@@ -33,6 +33,7 @@ def _asset(name: str) -> str:
 
 def page(findings: Findings, source: str, command: str) -> str:
     diagnostics, script, ks = findings.diagnostics, _asset("script.js"), shown_ks(findings)
+    on_k = findings.sentences(findings.fit.selection.notes)
     columns = diagnostics.telling_columns(_MOST_COLUMNS)
     buttons = [f'<button type="button" data-k="{k}">{k}<small>{_chance(findings, k)}</small></button>' for k in ks]
     sampled = "" if diagnostics.sample.is_whole else "Pictures, typical values and sizes at other k come from a sample."
@@ -45,25 +46,30 @@ def page(findings: Findings, source: str, command: str) -> str:
         extent=f"{counted(findings.rows, 'row')}, {counted(len(findings.columns), 'column')} used",
         headline=_text(headline(findings)),
         meaning=_text(_meaning(findings)),
-        reasons=_items([*findings.reasons, *diagnostics.verdict.notes]),
+        reasons=_items([*findings.reasons, *on_k]),
         section="The rows" if findings.k == 1 else "The clusters",
         buttons="".join(buttons),
-        profiles="".join(_level(findings, k, columns) for k in ks),
+        profiles="".join(_cut(findings, k, columns) for k in ks),
         sampled=sampled,
         no_probabilities="" if findings.probabilities else "hidden",
-        elbow=_text(diagnostics.elbow.conclusion),
+        elbow=_text(conclusion(diagnostics.elbow)),
         methods=_methods(findings),
-        surveyed=f"Each on k-means, for {counted(diagnostics.surveyed_rows, 'row')}."
-        if len(diagnostics.known) < 2
-        else "",
+        surveyed=_surveyed(findings),
         columns=_text(listed([shortened(name) for name in findings.columns], 30)),
-        notes=_items(note for note in findings.notes if note not in diagnostics.verdict.notes),
+        notes=_items(note for note in findings.notes if note not in on_k),
         command=_text(command, 5000),
     )
 
 
 def _chance(findings: Findings, k: int) -> str:
     return percent(findings.probabilities.get(k, 0)).replace("under ", "&lt;") if findings.probabilities else ""
+
+
+def _surveyed(findings: Findings) -> str:
+    if findings.method == "all":
+        return ""
+    clusterer = "the given clusterer" if findings.diagnostics.has_external_clusterer else "k-means"
+    return f"Each on {clusterer}, for {counted(findings.diagnostics.surveyed_rows, 'row')}."
 
 
 def _meaning(findings: Findings) -> str:
@@ -73,13 +79,13 @@ def _meaning(findings: Findings) -> str:
     return (advice if findings.k == 1 else "") + (f"{rival(findings)}." if rival(findings) else "")
 
 
-def _level(findings: Findings, k: int, columns: list[str]) -> str:
-    profiles, level = findings.diagnostics.profiles(k), findings.diagnostics.level(k)
+def _cut(findings: Findings, k: int, columns: list[str]) -> str:
+    profiles, cut = findings.profiles(k), findings.diagnostics.cut(k)
     remark = (
         "" if k == findings.k else f'<p class="aside">This is k = {k}, for comparison. The answer is {findings.k}.</p>'
     )
-    table = profile_table(profiles, level.colours, columns)
-    return f'<div data-level="{k}"{" hidden" * (k != findings.k)}>{remark}{table}</div>'
+    table = profile_table(profiles, cut.colours, columns)
+    return f'<div data-level="{k}"{"" if k == findings.k else " hidden"}>{remark}{table}</div>'
 
 
 def profile_table(profiles: list[ClusterProfile], colours: list[int], columns: list[str]) -> str:
@@ -104,21 +110,20 @@ def profile_table(profiles: list[ClusterProfile], colours: list[int], columns: l
 
 def _methods(findings: Findings) -> str:
     survey, by_k = findings.diagnostics.survey, dict[int, list[str]]()
-    for name, outcome in survey.outcomes.items():
+    for name, outcome in survey.picks.items():
         by_k.setdefault(outcome.k if outcome.found else 0, []).append(name)
-    by_k.setdefault(0, []).extend(survey.refusals)
+    for name in survey.refusals:
+        by_k.setdefault(0, []).append(name)
     rows = []
     for k, names in sorted(by_k.items(), key=lambda pair: pair[0] or 1e9):
         chips = "".join(f'<span title="{_text(METHODS[name].reading)}">{name}</span>' for name in names)
-        rows.append(
-            f'<div class="{"agrees" * (k == findings.k)}"><b>{k or "none"}</b><p>{chips}</p></div>' * bool(names)
-        )
+        rows.append(f'<div class="{"agrees" if k == findings.k else ""}"><b>{k or "none"}</b><p>{chips}</p></div>')
     return "".join(rows)
 
 
 def notebook_summary(findings: Findings) -> str:
     """`tex2jax_ignore` and `mathjax_ignore` keep notebooks from reading a $ as mathematics."""
-    profiles = findings.diagnostics.profiles()[:12]
+    profiles = findings.profiles()[:12]
     table = profile_table(profiles, list(range(findings.k)), findings.diagnostics.telling_columns(4))
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{_text(headline(findings))}</b> {_text(rival(findings))}</p>'

@@ -1,0 +1,87 @@
+"""The command's options."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+import howmanyk
+
+_FILE = "CSV or other text, Excel, Parquet, JSON Lines or .npy; a folder or pattern; or - for standard input"
+
+
+def parse(words: list[str]) -> Namespace:
+    parsers = {"assign": _assign_parser, "elbow": _elbow_parser}
+    name = words[0] if words and words[0] in parsers else None
+    options = parsers[name]().parse_args(words[1:]) if name else _estimate_parser().parse_args(words)
+    options.command, options.words = name or "estimate", words
+    return options
+
+
+def _span(text: str) -> range:
+    match = re.fullmatch(r"(\d+)(?:(?::|-|\.\.)(\d+))?", text.replace(" ", ""))
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
+        raise ArgumentTypeError(f"write one number or a span from low to high, such as 4 or 3:6; got {text!r}")
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _estimate_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="howmanyk",
+        description="Say how many clusters a table has.",
+        epilog="See also: howmanyk assign --help, to label new rows; howmanyk elbow --help, for a bare curve.",
+    )
+    _add_table(parser)
+    add = parser.add_argument
+    add("--save", type=_path, metavar="MODEL.json", help="write the model, to label new rows with howmanyk assign")
+    add("--report", type=_path, metavar="OUT.html", help="write a report that works offline")
+    add("--plot", type=_path, metavar="OUT.png", help="draw a one-page overview, as PNG, SVG or PDF")
+    add("--k", type=_span, metavar="LOW:HIGH", help="the numbers of clusters to choose from; both ends included")
+    add("--method", default="auto", metavar="NAME", help="a classic method, such as silhouette or gap; or all")
+    add("--columns", action="append", metavar="A,B", help="use these columns only")
+    add("--exclude", action="append", metavar="A,B", help="neither use nor show these columns")
+    add("--scale", default="auto", help="auto (the default), none, standard or robust")
+    add("--metric", default="euclidean", help="euclidean (the default) or cosine")
+    add("--seed", type=int, default=0, help="the seed of the random choices (default 0)")
+    add("--version", action="version", version=f"howmanyk {howmanyk.__version__}")
+    return parser
+
+
+def _assign_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="howmanyk assign", description="Label new rows with a saved model, and name any drift."
+    )
+    parser.add_argument("model", type=_path, help="a file from --save")
+    _add_table(parser)
+    return parser
+
+
+def _elbow_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="howmanyk elbow", description="Say whether a curve has a dependable elbow.")
+    add = parser.add_argument
+    add("curve", nargs="+", help="the SSE at each k in turn; or a table of SSE, or of k and SSE")
+    add("--start", type=int, default=1, metavar="K", help="the k of the first value (default 1)")
+    _add_json(parser)
+    return parser
+
+
+def _add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON, and nothing else")
+
+
+def _add_table(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=_path, help=_FILE)
+    add("--labels", type=_path, metavar="OUT", help="write every row and column, plus `cluster`")
+    _add_json(parser)
+    add("--jobs", type=int, metavar="N", help="the number of threads (default: every core)")
+    add("--scheduler", metavar="ADDRESS", help="a Dask cluster whose workers can read the files")
+    add = parser.add_argument_group("reading", "Each is worked out from the file unless given.").add_argument
+    add("--sheet", metavar="NAME", help="the worksheet (default: the largest)")
+    add("--header", action=BooleanOptionalAction, help="whether a row names the columns")
+    add("--separator", metavar="CHARACTER", help="between cells; or tab, or space")
+    add("--decimal", metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", metavar="NAME", help="such as cp1250 or shift_jis")

@@ -1,0 +1,167 @@
+"""What each command does. Each returns something to print."""
+
+from __future__ import annotations
+
+import csv
+import re
+import shlex
+import signal
+import warnings
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import howmanyk
+from howmanyk.context import Context
+from howmanyk.errors import InputError
+from howmanyk.io import outputs, pieces
+from howmanyk.io.dataset import exact_matrix
+from howmanyk.io.labels import SUFFIXES, write_labels
+from howmanyk.io.sheet import Sheet
+from howmanyk.io.sources import Source
+from howmanyk.io.writers import check_fits
+from howmanyk.notes import Note
+from howmanyk.optional import require
+
+
+def estimate(options: Namespace) -> howmanyk.Result:
+    targets = [(options.save, outputs.MODELS), (options.report, outputs.PAGES), (options.plot, outputs.PICTURES)]
+    _check_outputs([options.file], [(options.labels, SUFFIXES), *targets])
+    source = _source(options)
+    with _client(options.scheduler):
+        result = howmanyk.estimate(
+            source.on_dask() if options.scheduler else source,
+            k=options.k,
+            method=options.method,
+            scale=options.scale,
+            columns=_names(options.columns, source),
+            exclude=_names(options.exclude, source),
+            metric=options.metric,
+            random_state=options.seed,
+            n_jobs=options.jobs,
+            progress=True,
+        )
+    with _tidy_interrupts():
+        notes = _write_labels(options, source, result.labels)
+        result = replace(result, data_notes=[*result.data_notes, *notes], as_flags=True)
+        if options.save:
+            result.save(options.save)
+        if options.report:
+            result.to_html(options.report, command=_command_line(options))
+        if options.plot:
+            _save_overview(result, options.plot)
+    return result
+
+
+def assign(options: Namespace) -> howmanyk.Assignment:
+    _check_outputs([options.file, options.model], [(options.labels, SUFFIXES)])
+    model, source = howmanyk.load(options.model), _source(options)
+    with _client(options.scheduler):
+        found = model.assign(source.on_dask() if options.scheduler else source, n_jobs=options.jobs, progress=True)
+    with _tidy_interrupts():
+        notes = _write_labels(options, source, found.labels)
+    return replace(found, data_notes=[*found.data_notes, *notes], as_flags=True)
+
+
+def elbow(options: Namespace) -> howmanyk.Elbow:
+    try:
+        columns = [[float(word) for word in re.split(r"[\s,]+", " ".join(options.curve).strip(" ,"))]]
+    except ValueError as error:
+        if len(options.curve) > 1:
+            raise InputError(f"give numbers, or one file: {error}") from error
+        columns = exact_matrix(options.curve[0], Context()).T.tolist()
+    if len(columns) > 2:
+        raise InputError(f"the table must have one column (SSE) or two (k and SSE); it has {len(columns)}")
+    ks = columns[0] if len(columns) == 2 else range(options.start, options.start + len(columns[0]))
+    return howmanyk.elbow(ks, columns[-1])
+
+
+COMMANDS: dict[str, Callable[[Namespace], howmanyk.Result | howmanyk.Assignment | howmanyk.Elbow]] = {
+    "estimate": estimate,
+    "assign": assign,
+    "elbow": elbow,
+}
+
+
+def _check_outputs(inputs: list[Path], targets: list[tuple[Path | None, tuple[str, ...]]]) -> None:
+    taken = [file for path in inputs for file in pieces.files_at(path)]
+    for target, suffixes in targets:
+        if target:
+            outputs.check_output(target, suffixes, *taken)
+            taken.append(target)
+
+
+def _source(options: Namespace) -> Source:
+    source = howmanyk.read(
+        options.file,
+        sheet=options.sheet,
+        header=options.header,
+        separator=options.separator,
+        decimal=options.decimal,
+        encoding=options.encoding,
+    )
+    if options.labels and source.cells is not None:
+        check_fits(options.labels, *source.cells.shape)
+    return source
+
+
+def _client(address: str | None) -> AbstractContextManager[object]:
+    return require("distributed", "dask", "--scheduler").Client(address, timeout=10) if address else nullcontext()
+
+
+def _names(lists: list[str] | None, source: Source) -> list[str] | None:
+    """Names between commas. One that holds a comma goes in double quotes, unless it stands alone."""
+    if lists is None:
+        return None
+    known = source.cells.names if isinstance(source.cells, Sheet) else []
+    rows = [[text] if text in known else next(csv.reader([text], skipinitialspace=True)) for text in lists]
+    return [name for row in rows for name in row]
+
+
+def _command_line(options: Namespace) -> str:
+    """The report does not even name the columns that were excluded."""
+    words = []
+    for word in options.words:
+        flag, _, value = word.partition("=")
+        if word in (options.exclude or []):
+            word = "COLUMNS"
+        elif flag.startswith("--") and value in (options.exclude or []):
+            word = f"{flag}=COLUMNS"
+        words.append(word)
+    return shlex.join(["howmanyk", *words])
+
+
+def _write_labels(options: Namespace, source: Source, labels: np.ndarray) -> list[Note]:
+    notes = [Note("not_on_dask")] if options.scheduler and source.blocks is None else []
+    if options.labels:
+        check_fits(options.labels, len(labels), 0)
+        if (name := write_labels(source.sheets(), labels, options.labels)) != "cluster":
+            notes.append(Note("label_column", name=name))
+    return notes
+
+
+def _save_overview(result: howmanyk.Result, target: Path) -> None:
+    from matplotlib.figure import Figure
+
+    from howmanyk.views.plots.overview import SIZE, overview
+
+    with outputs.replacing(target) as draft, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # a letter that the font lacks is plain to see in the picture
+        overview(result, Figure(SIZE)).savefig(draft, dpi=130)
+
+
+@contextmanager
+def _tidy_interrupts() -> Iterator[None]:
+    """While a file is half written, Ctrl-C must unwind, so that the draft is removed."""
+    abrupt = signal.getsignal(signal.SIGINT) == signal.SIG_DFL
+    if abrupt:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        if abrupt:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,0 +1,37 @@
+"""Columns that are not numbers."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howmanyk.aliases import ArrowArray
+from howmanyk.io.numbers import tidied
+from howmanyk.io.spelling import DATE, tidy
+from howmanyk.io.table import Role
+
+_SAMPLED_CELLS = 2000
+_MOST_LEVELS = 50  # a column with more is text
+
+
+def levels_of(cells: ArrowArray) -> tuple[np.ndarray, list[str]]:
+    """Codes and sorted levels. Each level keeps the spelling of its first cell."""
+    text = cells.cast(pa.string())
+    spellings = pc.unique(text)
+    keys = tidied(spellings)
+    levels = pc.unique(keys).drop_null().sort()
+    codes = pc.index_in(keys, levels).fill_null(-1).take(pc.index_in(text, spellings))
+    firsts = spellings.take(pc.index_in(levels, keys)).to_pylist()
+    return codes.to_numpy().astype(np.intp), [cell.strip() for cell in firsts]
+
+
+def role_of_text(cells: ArrowArray) -> Role:
+    if pa.types.is_temporal(cells.type):
+        return Role.DATE
+    codes, levels = levels_of(cells[:: max(1, len(cells) // _SAMPLED_CELLS)])
+    if not levels:
+        return Role.EMPTY
+    if np.mean([bool(re.match(DATE, tidy(level))) for level in levels[:: 1 + len(levels) // 50]]) > 0.8:
+        return Role.DATE
+    return Role.CATEGORY if len(levels) <= max(2, min(_MOST_LEVELS, (codes >= 0).sum() // 2)) else Role.TEXT

@@ -1,0 +1,49 @@
+"""The columns that the caller lets us see. The others are dropped before anything is made of them."""
+
+import difflib
+from dataclasses import dataclass
+from numbers import Integral
+
+from howmanyk.aliases import ColumnNames
+from howmanyk.errors import InputError
+from howmanyk.wording import listed
+
+
+@dataclass(frozen=True)
+class ColumnFilter:
+    columns: ColumnNames | None = None
+    exclude: ColumnNames | None = None
+
+    def apply(self, names: list[str]) -> list[str]:
+        excluded = set() if self.exclude is None else set(_resolved(names, self.exclude, "exclude"))
+        offered = names if self.columns is None else _resolved(names, self.columns, "columns")
+        kept = [name for name in offered if name not in excluded]
+        if names and not kept:
+            raise InputError("no usable column is left", keyword="exclude" if offered else "columns")
+        return kept
+
+
+EVERY_COLUMN = ColumnFilter()
+
+
+def find_name(name: str, names: list[str]) -> str | None:
+    """The one column that has this name in another letter case."""
+    alike = [one for one in names if one.casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _resolved(names: list[str], wanted: ColumnNames, keyword: str) -> list[str]:
+    """Columns given by name, in any letter case, or by position from 0."""
+    known, found = set(names), []
+    for item in [wanted] if isinstance(wanted, str | int | Integral) else wanted:
+        if str(item) in known:
+            found.append(str(item))
+        elif isinstance(item, Integral) and -len(names) <= int(item) < len(names):
+            found.append(names[int(item)])
+        elif alike := find_name(str(item), names):
+            found.append(alike)
+        else:
+            close = difflib.get_close_matches(str(item), names, 1)
+            hint = f"did you mean {close[0]!r}?" if close else f"it has {listed(list(map(repr, names)), 12)}"
+            raise InputError(f"the table has no column {item!r}; {hint}", keyword=keyword)
+    return list(dict.fromkeys(found))

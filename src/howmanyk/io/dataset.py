@@ -1,0 +1,152 @@
+"""One form for every input: a sample to look at, and tables of all the rows, block by block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from howmanyk.aliases import Data, Labels
+from howmanyk.context import Context
+from howmanyk.errors import InputError
+from howmanyk.io.blocks import Block, Blocks, Key, Merge, Summary, is_dask_array, lazy_labels, only
+from howmanyk.io.checks import check_finite, check_size, checked_weights
+from howmanyk.io.column_filter import EVERY_COLUMN, ColumnFilter
+from howmanyk.io.inputs import cells_of
+from howmanyk.io.reservoir import Reservoir
+from howmanyk.io.schema import Schema, infer_schema
+from howmanyk.io.sheet import Cells, Sheet
+from howmanyk.io.sources import Source, read
+from howmanyk.io.table import Table
+from howmanyk.notes import Note
+
+STREAMED_SAMPLE_ROWS = 12_000
+_BLOCK_CELLS = 2**18  # a block stays in the cache through every step
+
+
+@dataclass(frozen=True)
+class Dataset:
+    source: Source
+    schema: Schema
+    table: Table | None  # every row if they are in memory, or else a sample if one was drawn
+
+    @classmethod
+    def open(
+        cls,
+        source: Source,
+        context: Context,
+        *,
+        wanted: ColumnFilter = EVERY_COLUMN,
+        sample_weight: ArrayLike | None = None,
+    ) -> Dataset:
+        """Work out what the columns are."""
+        if source.blocks is None:
+            schema, table = infer_schema(source.cells, wanted, source.decimal, context.threads)
+            return cls(source, schema, replace(table, sample_weight=checked_weights(sample_weight, len(table))))
+        if sample_weight is not None:
+            raise InputError("sample_weight needs the rows in memory; it cannot be lined up with streamed or Dask data")
+        # Every row has the same chance, so a file that is sorted by cluster is no different.
+        drawn = source.blocks.fold(partial(_draw, context.seed), Reservoir.merged, context.during("sampling the rows"))
+        schema, table = infer_schema(cells_of(drawn.rows), wanted, source.decimal, context.threads)
+        return cls(source, schema, replace(table, drawn_from=drawn.n_seen))
+
+    @classmethod
+    def open_like(cls, source: Source, schema: Schema, context: Context) -> Dataset:
+        """Read new rows as earlier ones were read."""
+        schema = schema.adapted_to(_first_cells(source), source.decimal)
+        return cls(source, schema, schema.parse(source.cells, context.threads) if source.blocks is None else None)
+
+    @property
+    def in_memory(self) -> bool:
+        return self.source.blocks is None
+
+    @property
+    def is_lazy(self) -> bool:
+        return self.source.collection is not None
+
+    @property
+    def notes(self) -> list[Note]:
+        """On how the file was read."""
+        return self.source.cells.notes if isinstance(self.source.cells, Sheet) else []
+
+    def sample(self) -> Table:
+        assert self.table is not None
+        return self.table
+
+    def blocks(self) -> Blocks:
+        if self.source.blocks is not None:
+            return self.source.blocks
+        return Blocks([only(table) for table in _cut(self.sample())])
+
+    def fold(
+        self, step: Callable[[Table, np.random.Generator], Summary], merge: Merge[Summary], context: Context
+    ) -> Summary:
+        """Summarise every block. Its random draws follow from its place, so it can be redone anywhere."""
+        return self.blocks().fold(partial(_summarise, self.schema, step, merge, context.seed), merge, context)
+
+    def lazy_labels(self, label: Callable[[Table], np.ndarray]) -> Labels:
+        return lazy_labels(self.source.collection, partial(_label, self.schema, label))
+
+
+def exact_matrix(data: Data | Source, context: Context) -> np.ndarray:
+    """Every number as it is, for callers who want nothing chosen, filled in or rescaled."""
+    dataset = Dataset.open(read(data), context)
+    table = dataset.sample()
+    check_size(table)
+    if table.sparse is not None:
+        raise InputError("a sparse matrix this wide can only be given to estimate or AutoCluster")
+    if table.others:
+        raise InputError(f"column {next(iter(table.others))!r} is not numeric; drop it, or use howmanyk.estimate")
+    matrix = table.numbers if dataset.in_memory else np.concatenate(dataset.fold(_numbers, add, context))
+    check_finite(table, table.numeric, matrix, allow_missing=False)
+    return matrix
+
+
+def _numbers(table: Table, rng: np.random.Generator) -> list[np.ndarray]:
+    return [table.numbers]
+
+
+def _cut(table: Table) -> list[Table]:
+    """Into at least one block."""
+    step = max(256, min(2**15, _BLOCK_CELLS // max(len(table.names), 1)))
+    return [table.block(start, start + step) for start in range(0, max(len(table), 1), step)]
+
+
+def _draw(seed: int, block: Block, key: Key) -> Reservoir:
+    cells = cells_of(block)
+    rows = cells.as_arrow() if isinstance(cells, Sheet) else cells
+    return Reservoir.of(rows, STREAMED_SAMPLE_ROWS, np.random.default_rng([seed, *key]))
+
+
+def _first_cells(source: Source) -> Cells:
+    """Enough to see how numbers are spelt. A Dask collection with no text is not computed for that."""
+    collection, no_text = source.collection, np.empty((0, 0))
+    if source.blocks is None:
+        return source.cells
+    if collection is not None and (is_dask_array(collection) or all(one.kind != "O" for one in collection.dtypes)):
+        return no_text
+    return next((cells for cells in map(cells_of, source.blocks) if cells.shape[0]), no_text)
+
+
+def _tables(schema: Schema, block: Block) -> list[Table]:
+    return [block] if isinstance(block, Table) else _cut(schema.parse(cells_of(block)))
+
+
+def _summarise(
+    schema: Schema,
+    step: Callable[[Table, np.random.Generator], Summary],
+    merge: Merge[Summary],
+    seed: int,
+    block: Block,
+    key: Key,
+) -> Summary:
+    rng = np.random.default_rng([seed, *key])
+    return reduce(merge, (step(table, rng) for table in _tables(schema, block)))
+
+
+def _label(schema: Schema, label: Callable[[Table], np.ndarray], block: Block) -> np.ndarray:
+    return np.concatenate([label(table) for table in _tables(schema, block)])

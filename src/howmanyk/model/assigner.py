@@ -1,0 +1,160 @@
+"""Give any encoded row its cluster. The table's own rows and new ones go the same way."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from howmanyk.kernels.clustering import group_means, order_by_size
+from howmanyk.kernels.distances import nearest, squares_to_own
+from howmanyk.kernels.points import Float32Scaler, middle_of, pack
+from howmanyk.preprocessing.imputation import NearestRowImputer, has_missing
+from howmanyk.selection.partition import Partition
+from howmanyk.selection.rules import AnyRule, NearestCenter
+from howmanyk.stored import Stored, check, check_shape
+
+UNBOUNDED = 1e30  # beyond any scaled distance, and finite, so that JSON can hold it
+_RIM = 0.65  # of the outlier radius: about four standard deviations
+_FEWEST_ROWS = 5  # to measure a spread on, and to average into a prototype
+_PROTOTYPES = 64
+
+
+class Assigned(NamedTuple):
+    """For each row. Clusters are in the rule's own order."""
+
+    matrix: np.ndarray  # with no missing values
+    scaled: np.ndarray
+    clusters: np.ndarray
+    squares: np.ndarray  # the squared distance to the cluster's median, scaled
+    blank: np.ndarray  # True if it has no value at all
+    is_filled: bool  # whether any had a missing value
+
+
+class Assigner(Stored, frozen=True):
+    """A rule, and for each cluster the distance from its median past which a row is an outlier."""
+
+    scaler: Float32Scaler
+    rule: AnyRule
+    medians: np.ndarray  # scaled, as the radii are
+    outlier_radii: np.ndarray
+    rim_radii: np.ndarray  # rare clusters are looked for past these
+    prototypes: np.ndarray  # means of groups of rows, from which missing values are filled
+    numbers: list[int]  # what each cluster is called
+    rare_clusters: int = 0  # they come last, and the rule does not know them
+
+    @classmethod
+    def fit(cls, partition: Partition) -> "Assigner":
+        k, scaled = partition.k, partition.scaler.transform(partition.rows)
+        labels = partition.rule.assign(scaled)
+        groups = [scaled[labels == cluster] for cluster in range(k)]
+        medians = np.array([middle_of(rows) if len(rows) else scaled[0] for rows in groups])
+        radii = rims = np.full(k, UNBOUNDED)
+        if partition.finds_outliers:
+            distances = [np.sort(lengths(rows - median)) for rows, median in zip(groups, medians, strict=True)]
+            usual = float(np.median(np.concatenate(distances)))
+            cores = [_outlier_radius(ordered, usual) for ordered in distances]
+            radii = np.array([_with_tail(ordered, core, k) for ordered, core in zip(distances, cores, strict=True)])
+            rims = _RIM * np.array(cores)
+        return cls(
+            scaler=partition.scaler,
+            rule=partition.rule,
+            medians=medians.astype(np.float64),
+            outlier_radii=radii,
+            rim_radii=rims,
+            prototypes=partition.scaler.inverse_transform(_prototypes(partition.rule, scaled, labels, medians)),
+            numbers=list(range(k)),
+        )
+
+    @property
+    def k(self) -> int:
+        return len(self.numbers)
+
+    def with_rare_clusters(self, groups: list[np.ndarray]) -> "Assigner":
+        medians = np.array([middle_of(rows) for rows in groups])
+        radii = [_outlier_radius(np.sort(lengths(rows - at)), 0) for rows, at in zip(groups, medians, strict=True)]
+        return structs.replace(
+            self,
+            medians=np.vstack([self.medians, medians]),
+            outlier_radii=np.append(self.outlier_radii, radii),
+            rim_radii=np.append(self.rim_radii, radii),
+            prototypes=np.vstack([self.prototypes, self.scaler.inverse_transform(medians)]),
+            numbers=list(range(self.k + len(groups))),
+            rare_clusters=len(groups),
+        )
+
+    def numbered_by_size(self, masses: np.ndarray) -> "Assigner":
+        return structs.replace(self, numbers=order_by_size(masses, self.medians).argsort().tolist())
+
+    def numbered(self, clusters: np.ndarray) -> np.ndarray:
+        """From the rule's own order to the clusters' numbers."""
+        return np.array([*self.numbers, -1], clusters.dtype)[clusters]
+
+    def predict(self, matrix: np.ndarray) -> np.ndarray:
+        return self.numbered(self.assign(matrix).clusters)
+
+    def assign(self, matrix: np.ndarray) -> Assigned:
+        blank, is_filled = np.zeros(len(matrix), bool), has_missing(matrix)
+        if is_filled:
+            blank = np.isnan(matrix).all(axis=1)
+            matrix = NearestRowImputer.fit(self.prototypes).fill(matrix)
+        scaled = self.scaler.transform(matrix)
+        clusters = self.rule.assign(scaled) if len(scaled) else np.empty(0, np.intp)
+        squares = squares_to_own(scaled, self.medians, clusters)
+        if self.rare_clusters:
+            self._move_to_rare_clusters(scaled, clusters, squares)
+        clusters[blank | (squares > np.square(self.outlier_radii)[clusters])] = -1
+        return Assigned(
+            matrix=matrix, scaled=scaled, clusters=clusters, squares=squares, blank=blank, is_filled=is_filled
+        )
+
+    def _move_to_rare_clusters(self, scaled: np.ndarray, clusters: np.ndarray, squares: np.ndarray) -> None:
+        far = np.flatnonzero((clusters < 0) | (squares > np.square(self.rim_radii)[clusters] / 2))
+        if len(far):
+            rare, to_rare = nearest(pack(scaled[far]), self.medians[-self.rare_clusters :])
+            moves = (2 * to_rare < squares[far]) | (clusters[far] < 0)  # being rare, it must be clearly nearer
+            clusters[far[moves]] = rare[moves] + self.k - self.rare_clusters
+            squares[far[moves]] = to_rare[moves]
+
+    def check(self, width: int) -> None:
+        check(sorted(self.numbers) == list(range(self.k)), "the clusters are not numbered from 0")
+        check(0 <= self.rare_clusters < self.k, "it has no ordinary cluster")
+        check(self.scaler.factor > 0, "the scaler's factor is not above zero")
+        check_shape("origin", self.scaler.origin, width)
+        check_shape("medians", self.medians, self.k, width)
+        check_shape("outlier_radii", self.outlier_radii, self.k)
+        check_shape("rim_radii", self.rim_radii, self.k)
+        check_shape("prototypes", self.prototypes, max(self.prototypes.size // width, 1), width)
+        self.rule.check(self.k - self.rare_clusters, width)
+
+
+def lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->i", rows, rows))
+
+
+def _outlier_radius(ordered: np.ndarray, usual: float) -> float:
+    """About six standard deviations, by the quartiles of the distances; and more where few rows tell them."""
+    if len(ordered) < _FEWEST_ROWS:
+        return UNBOUNDED
+    median, upper = ordered[len(ordered) // 2], ordered[3 * len(ordered) // 4]
+    return float(max(upper + 8 * (upper - median), 2.5 * upper, 2 * usual) * (1 + 4 / len(ordered)))
+
+
+def _with_tail(ordered: np.ndarray, radius: float, k: int) -> float:
+    """A long tail with no gap in it belongs to its cluster too. A lone cluster's tail may be sparser."""
+    stride = 2.0 if k == 1 else 1.15
+    for distance in ordered[ordered > radius / stride]:
+        if distance > radius:
+            break
+        radius = max(radius, float(distance) * stride)
+    return radius
+
+
+def _prototypes(rule: AnyRule, scaled: np.ndarray, labels: np.ndarray, medians: np.ndarray) -> np.ndarray:
+    """A round cluster needs only its centre. Other shapes are covered by the means of small cells."""
+    if isinstance(rule, NearestCenter):
+        return medians if rule.projection else rule.centers
+    cells, _ = nearest(pack(scaled), scaled[:: -(-len(scaled) // _PROTOTYPES)])
+    _, cells, sizes = np.unique(cells * (len(medians) + 1) + labels, return_inverse=True, return_counts=True)
+    means = group_means(scaled, np.ones(len(scaled)), cells, len(sizes))
+    is_covered = np.isin(np.arange(len(medians)), labels[sizes[cells] >= _FEWEST_ROWS])
+    return np.vstack([means[sizes >= _FEWEST_ROWS], medians[~is_covered]])

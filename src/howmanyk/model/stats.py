@@ -1,0 +1,80 @@
+"""One pass over every row: its label, and the facts about each cluster."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from howmanyk.context import Context
+from howmanyk.io.dataset import Dataset
+from howmanyk.io.reservoir import Reservoir
+from howmanyk.io.table import Table
+from howmanyk.kernels.clustering import group_sums
+from howmanyk.model.assigner import Assigner
+from howmanyk.model.cluster_model import ClusterModel, compact
+
+_FAR_ROWS = 3000
+_NAMED_OUTLIERS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterStats:
+    """Clusters are in the rule's own order. Those of two blocks can be merged."""
+
+    rows: int
+    counts: np.ndarray
+    masses: np.ndarray
+    sums: np.ndarray  # [2, cluster, numeric column]: of the values, and of the weights of those present
+    scaled_sums: np.ndarray  # [cluster, coordinate]
+    squares: float  # of the labelled rows to their medians
+    outliers: int
+    first_outliers: list[int]
+    far_rows: Reservoir  # those past their cluster's rim, encoded
+    clusters: list[np.ndarray]  # of each row, unless the labels are lazy
+
+    @classmethod
+    def of(cls, dataset: Dataset, model: ClusterModel, context: Context) -> "ClusterStats":
+        step = partial(_of_block, model, keep_labels=not dataset.is_lazy)
+        return dataset.fold(step, cls.merged, context.during("labelling the rows"))
+
+    def merged(self, other: "ClusterStats") -> "ClusterStats":
+        first_outliers = self.first_outliers + [self.rows + row for row in other.first_outliers]
+        return ClusterStats(
+            rows=self.rows + other.rows,
+            counts=self.counts + other.counts,
+            masses=self.masses + other.masses,
+            sums=self.sums + other.sums,
+            scaled_sums=self.scaled_sums + other.scaled_sums,
+            squares=self.squares + other.squares,
+            outliers=self.outliers + other.outliers,
+            first_outliers=first_outliers[:_NAMED_OUTLIERS],
+            far_rows=self.far_rows.merged(other.far_rows),
+            clusters=self.clusters + other.clusters,
+        )
+
+    def inertia(self, assigner: Assigner) -> float:
+        """The sum of squared distances to the clusters' means, as the rows were clustered."""
+        masses = np.maximum(self.masses, 1e-300)
+        excess = np.square(self.scaled_sums - masses[:, None] * assigner.medians).sum(axis=1) / masses
+        return max(self.squares - float(excess.sum()), 0.0) / assigner.scaler.factor / assigner.scaler.factor
+
+
+def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, keep_labels: bool) -> ClusterStats:
+    k, weights, values = model.assigner.k, table.weights, model.preprocessor.values(table)
+    found = model.assigner.assign(model.preprocessor.encode(values))
+    clusters, counted = found.clusters, ~found.blank & (weights > 0)
+    unlabelled = clusters < 0
+    outliers = np.flatnonzero(unlabelled & counted)
+    far = np.flatnonzero((unlabelled | (found.squares > np.square(model.assigner.rim_radii)[clusters])) & counted)
+    return ClusterStats(
+        rows=len(table),
+        counts=np.bincount(clusters + 1, minlength=k + 1)[1:],
+        masses=np.bincount(clusters + 1, weights, k + 1)[1:],
+        sums=group_sums(model.preprocessor.describable(table, values).numbers, weights, clusters, k),
+        scaled_sums=group_sums(found.scaled, weights, clusters, k)[0],
+        squares=float(np.einsum("i,i->", np.where(unlabelled, 0, weights), found.squares)),
+        outliers=len(outliers),
+        first_outliers=outliers[:_NAMED_OUTLIERS].tolist(),
+        far_rows=Reservoir.of(found.matrix[far], _FAR_ROWS, rng, weights[far]),
+        clusters=[compact(clusters, k)] if keep_labels else [],
+    )
