@@ -29,7 +29,8 @@ def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, f
         skipped = text.header_record + 1
 
     out = io.TextIOWrapper(file, first.text.encoding if is_ascii(text.content) else text.encoding, newline="")
-    out.write("\ufeff" * (text.has_mark and sheet is first))
+    if text.has_mark and sheet is first:
+        out.write("\ufeff")
     for record, content, bounds in _stretches(text, rows, len(sheet.columns)):
         own = slice(*np.searchsorted(rows, [record, record + len(bounds) - 1]))
         ends = bounds[rows[own] - record + 1]

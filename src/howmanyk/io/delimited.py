@@ -4,7 +4,6 @@ import codecs
 import re
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
 
 import chardet
 import clevercsv
@@ -32,8 +31,9 @@ def decoded(raw: memoryview, encoding: str | None) -> tuple[memoryview, str, boo
     if encoding is None and is_ascii(raw):
         return raw, "utf-8", False  # nothing to decode
     whole = bytes(raw)
-    options: dict[str, Any] = {"include_encodings": _ENCODINGS, "no_match_encoding": "cp1252"}
-    encoding = encoding or chardet.detect(whole, max_bytes=len(whole), **options)["encoding"] or "cp1252"
+    if not encoding:
+        guess = chardet.detect(whole, max_bytes=len(whole), include_encodings=_ENCODINGS, no_match_encoding="cp1252")
+        encoding = guess["encoding"] or "cp1252"
     try:
         content = whole.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeDecodeError as error:

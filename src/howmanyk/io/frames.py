@@ -1,18 +1,21 @@
 """Data frames, records and grids of Python values, as Arrow columns."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
 import pyarrow as pa
 
+from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io.layout import HEAD_ROWS, body_of, find_layout
 from howmanyk.io.sheet import Sheet, check_width
 from howmanyk.io.spelling import CellKind, kind_of
 
 
-def from_frame(frame: Any) -> Sheet:
+def from_frame(frame: Any) -> Sheet:  # Any, since each library's frame is known only by its methods
     """A pandas frame or series, a dict of columns, or anything that exports an Arrow stream."""
     if hasattr(frame, "to_frame"):
         frame = frame.to_frame()
@@ -30,23 +33,23 @@ def from_frame(frame: Any) -> Sheet:
     return Sheet(table.column_names, table.columns)
 
 
-def from_records(records: Sequence[Any]) -> Sheet:
+def from_records(records: Sequence[object]) -> Sheet:
     """Rows that are dicts. Nested dicts become columns with dotted names."""
     if odd := [number for number, record in enumerate(records, 1) if not isinstance(record, Mapping)]:
         raise InputError(f"record {odd[0]} is not an object with named values, as the others are")
-    flat = [_flattened(record) for record in records]
+    flat = [_flattened(record) for record in records if isinstance(record, Mapping)]
     names = dict.fromkeys(name for record in flat for name in record)
     return from_frame({name: [record.get(name) for record in flat] for name in names})
 
 
-def _flattened(record: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
+def _flattened(record: Mapping[object, object], prefix: str = "") -> dict[str, object]:
+    flat: dict[str, object] = {}
     for name, value in record.items():
         flat |= _flattened(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {f"{prefix}{name}": value}
     return flat
 
 
-def from_grid(grid: Sequence[Sequence[Any]], header: bool | None) -> Sheet:
+def from_grid(grid: Sequence[Sequence[object]], header: bool | None) -> Sheet:
     """A worksheet's rows, which may have titles, a header and totals."""
     layout = find_layout([[as_text(value) for value in row] for row in grid[:HEAD_ROWS]], header)
     body = grid[layout.start :]
@@ -63,12 +66,12 @@ def from_grid(grid: Sequence[Sequence[Any]], header: bool | None) -> Sheet:
     return Sheet(layout.headers, columns, records, notes=layout.notes + notes)
 
 
-def _spelt(cells: Any) -> Any:
+def _spelt(cells: ArrowArray) -> ArrowArray:
     is_plain = pa.types.is_floating(cells.type) or pa.types.is_string(cells.type)
     return cells.cast(pa.string()).fill_null("") if is_plain else pa.array(map(as_text, cells.to_pylist()), pa.string())
 
 
-def from_rows(rows: list[list[Any]], header: bool | None) -> Sheet:
+def from_rows(rows: list[list[object]], header: bool | None) -> Sheet:
     """A caller's list of rows. Every row counts, but for a first one that names the columns."""
     head = [[as_text(value) for value in row] for row in rows[:HEAD_ROWS]]
     has_numbers = any(kind_of(cell) is CellKind.NUMBER for cell in head[-1])
@@ -78,13 +81,13 @@ def from_rows(rows: list[list[Any]], header: bool | None) -> Sheet:
     )
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     if value is None or value != value:
         return ""
     return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else str(value)
 
 
-def as_column(values: Any) -> Any:
+def as_column(values: Collection[object]) -> ArrowArray:
     """Typed if the values agree on a type, and otherwise text."""
     try:
         column = pa.array(values, from_pandas=True)

@@ -1,15 +1,17 @@
 """Write the input's rows again, with their clusters."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howmanyk.aliases import ArrowArray, ArrowTable
 from howmanyk.errors import InputError
 from howmanyk.io.append import append_to_lines
 from howmanyk.io.outputs import replacing
@@ -65,13 +67,13 @@ def _with_labels(sheets: Iterator[Sheet], labels: np.ndarray) -> Iterator[tuple[
         raise InputError(f"the input changed while it was read: it had {len(labels):,} rows, and now has {done:,}")
 
 
-def _labelled(sheet: Sheet, names: list[str], labels: np.ndarray, name: str, as_numbers: bool) -> Any:
+def _labelled(sheet: Sheet, names: list[str], labels: np.ndarray, name: str, as_numbers: bool) -> ArrowTable:
     columns = sheet.as_arrow().select(names).columns
     columns = run_each(_typed, columns, thread_count(None)) if as_numbers else columns
     return pa.table([*columns, labels.astype(np.int32)], [*names, name])
 
 
-def _typed(cells: Any) -> Any:
+def _typed(cells: ArrowArray) -> ArrowArray:
     """Plain numbers become numbers. Anything that would change, such as a leading zero, stays text."""
     values = pc.if_else(pc.is_in(cells, pa.array(["", "NA", "NaN", "nan"])), None, cells)
     if not pc.all(pc.match_substring_regex(values, f"^{PLAIN_NUMBER}$")).as_py():

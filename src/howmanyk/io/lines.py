@@ -1,14 +1,16 @@
 """Cut text into records: by the `csv` module whatever they hold, or at once where each is one line."""
 
+from __future__ import annotations
+
 import csv
 import io
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 
 _SCANNED_BYTES = 2**19
@@ -62,13 +64,13 @@ def line_bounds(content: memoryview, start: int) -> np.ndarray | None:
     return np.concatenate([[start], positions_of("\n", inner, start) + 1, [len(content)]])
 
 
-def cut_at(content: memoryview, bounds: np.ndarray) -> Any:
+def cut_at(content: memoryview, bounds: np.ndarray) -> ArrowArray:
     """The text between each bound and the next, as an Arrow array. Nothing is copied."""
     offsets = pa.py_buffer(np.ascontiguousarray(bounds, np.int64))
     return pa.LargeStringArray.from_buffers(len(bounds) - 1, offsets, pa.py_buffer(content))
 
 
-def concatenated(*columns: Any) -> bytes:
+def concatenated(*columns: ArrowArray | str) -> bytes:
     """The first cell of each column of text, then the second of each, and so on. A `str` stands in every row."""
     parts = [
         pa.scalar(one, pa.large_string()) if isinstance(one, str) else one.cast(pa.large_string()) for one in columns

@@ -1,5 +1,7 @@
 """Open a file, whatever its format and compression."""
 
+from __future__ import annotations
+
 import bz2
 import gzip
 import io
@@ -12,11 +14,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from types import ModuleType
+from typing import IO, cast
 
 import numpy as np
 import pyarrow as pa
 
+from howmanyk.aliases import ArrowTable
 from howmanyk.errors import InputError
 from howmanyk.io.delimited import decoded, read_delimited
 from howmanyk.io.frames import from_frame, from_grid, from_records
@@ -25,7 +29,7 @@ from howmanyk.notes import Note, Option
 from howmanyk.wording import listed
 
 MOST_BYTES = 2**31  # of text held in memory, after unpacking
-COMPRESSIONS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+COMPRESSIONS: dict[str, ModuleType] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 _DAMAGE = (ValueError, EOFError, LookupError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, pa.ArrowException)
 _SIGNATURES = {
     b"\x1f\x8b": ".gz",
@@ -47,10 +51,10 @@ def read_file(path: Path, hints: Hints) -> Sheet | np.ndarray:
         return _read(file if file.seekable() else io.BytesIO(_bounded(file)), hints)
 
 
-def read_stream(stream: Any, hints: Hints) -> Sheet | np.ndarray:
+def read_stream(stream: io.IOBase | IO[bytes] | IO[str], hints: Hints) -> Sheet | np.ndarray:
     """An open file, of text or of bytes."""
     with reading(getattr(stream, "name", "the stream")):
-        return _read(io.BytesIO(_bounded(stream)), hints)
+        return _read(io.BytesIO(_bounded(cast(IO[bytes] | IO[str], stream))), hints)
 
 
 @contextmanager
@@ -66,12 +70,12 @@ def reading(path: Path | str) -> Iterator[None]:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
-def format_of(file: Any) -> str:
+def format_of(file: io.BufferedReader | io.BytesIO) -> str:
     start = file.peek(8) if hasattr(file, "peek") else bytes(file.getbuffer()[:8])
     return next((name for signature, name in _SIGNATURES.items() if start.startswith(signature)), "text")
 
 
-def _bounded(file: Any) -> bytes:
+def _bounded(file: IO[bytes] | IO[str]) -> bytes:
     content = io.BytesIO()
     while block := file.read(2**26):
         content.write(block.encode() if isinstance(block, str) else block)
@@ -115,7 +119,7 @@ def _read(file: io.BufferedReader | io.BytesIO, hints: Hints, unpacked: bool = F
     return _read_json(raw, hints) if is_json else read_delimited(raw, hints)
 
 
-def _unpacking(file: IO[bytes], kind: str) -> Any:
+def _unpacking(file: IO[bytes], kind: str) -> IO[bytes]:
     if kind == ".zst":
         return pa.CompressedInputStream(file, "zstd")
     if kind != ".zip":
@@ -145,7 +149,7 @@ def _read_json(raw: memoryview, hints: Hints) -> Sheet:
     return from_grid(records, hints.header) if all(isinstance(row, list) for row in records) else from_records(records)
 
 
-def _json_lines(content: memoryview) -> Any:
+def _json_lines(content: memoryview) -> ArrowTable:
     import pyarrow.json
 
     table = pyarrow.json.read_json(pa.BufferReader(content))

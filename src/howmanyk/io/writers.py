@@ -1,5 +1,7 @@
 """Write Arrow tables, one after another, into one file of each output format."""
 
+from __future__ import annotations
+
 import datetime
 import json
 import math
@@ -8,13 +10,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from howmanyk.aliases import ArrowArray, ArrowTable
 from howmanyk.errors import InputError
 from howmanyk.io.frames import as_text
 from howmanyk.io.lines import concatenated
@@ -32,7 +35,7 @@ def check_fits(target: Path, rows: int, columns: int) -> None:
         )
 
 
-def _rendered(tables: Iterable[Any], render: Callable[[list[Any]], bytes]) -> Iterator[bytes]:
+def _rendered(tables: Iterable[ArrowTable], render: Callable[[list[ArrowArray]], bytes]) -> Iterator[bytes]:
     """The text of a few rows at a time, made on every core."""
     threads = thread_count(None)
     for table in tables:
@@ -42,11 +45,11 @@ def _rendered(tables: Iterable[Any], render: Callable[[list[Any]], bytes]) -> It
             yield from run_each(lambda batch: render(batch.columns), some, threads)
 
 
-def _is_number(cells: Any) -> bool:
+def _is_number(cells: ArrowArray) -> bool:
     return bool(pa.types.is_integer(cells.type) or cells.type in (pa.float32(), pa.float64()))
 
 
-def _numerals(cells: Any) -> Any:
+def _numerals(cells: ArrowArray) -> ArrowArray:
     """Null for NaN. Whole numbers are spelt out, since they may be IDs and Arrow would give them exponents."""
     if pa.types.is_integer(cells.type):
         return cells
@@ -56,7 +59,7 @@ def _numerals(cells: Any) -> Any:
     return pa.array(np.where(gaps, 0, values).astype(np.int64) if whole else values, mask=gaps)
 
 
-def _spelt(cells: Any, spell: Callable[[Any], str | None]) -> Any:
+def _spelt(cells: ArrowArray, spell: Callable[[object], str | None]) -> ArrowArray:
     """Each value as text. A string that repeats is spelt once."""
     if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
         coded = cells.dictionary_encode("encode")
@@ -64,13 +67,15 @@ def _spelt(cells: Any, spell: Callable[[Any], str | None]) -> Any:
     return pa.array(map(spell, cells.to_pylist()), pa.string())
 
 
-def write_delimited(tables: Iterator[Any], file: IO[bytes], separator: str, guard: bool) -> None:
+def write_delimited(tables: Iterator[ArrowTable], file: IO[bytes], separator: str, guard: bool) -> None:
     """With `guard`, text that a spreadsheet would run as a formula gets an apostrophe before it."""
 
-    def spell(value: Any) -> str | None:
-        return "'" * bool(guard and isinstance(value, str) and _FORMULA.match(value)) + as_text(value) or None
+    def spell(value: object) -> str | None:
+        if guard and isinstance(value, str) and _FORMULA.match(value):
+            return "'" + as_text(value)
+        return as_text(value) or None
 
-    def render(columns: list[Any]) -> bytes:
+    def render(columns: list[ArrowArray]) -> bytes:
         if guard:  # otherwise the cells are text as it was typed
             columns = [_numerals(cells) if _is_number(cells) else _spelt(cells, spell) for cells in columns]
         batch = pa.record_batch(columns, list(map(str, range(len(columns)))))
@@ -83,7 +88,7 @@ def write_delimited(tables: Iterator[Any], file: IO[bytes], separator: str, guar
     file.writelines(_rendered(chain([first], tables), render))
 
 
-def _as_csv(batch: Any, separator: str, quoting: str) -> bytes:
+def _as_csv(batch: pa.RecordBatch, separator: str, quoting: str) -> bytes:
     out = pa.BufferOutputStream()
     pyarrow.csv.write_csv(
         batch, out, pyarrow.csv.WriteOptions(include_header=False, delimiter=separator, quoting_style=quoting)
@@ -91,7 +96,7 @@ def _as_csv(batch: Any, separator: str, quoting: str) -> bytes:
     return out.getvalue().to_pybytes()
 
 
-def _write_parquet(tables: Iterator[Any], file: IO[bytes]) -> None:
+def _write_parquet(tables: Iterator[ArrowTable], file: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     first = next(tables)
@@ -109,15 +114,15 @@ def _write_parquet(tables: Iterator[Any], file: IO[bytes]) -> None:
                 raise InputError(f"the files differ in the type of a column: {error}") from error
 
 
-def _write_json_lines(tables: Iterator[Any], file: IO[bytes]) -> None:
+def _write_json_lines(tables: Iterator[ArrowTable], file: IO[bytes]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
-    def values(cells: Any) -> Any:
+    def values(cells: ArrowArray) -> ArrowArray:
         if _is_number(cells) and not pc.any(pc.is_inf(cells)).as_py():
             return _numerals(cells).cast(pa.string()).fill_null("null")
         return _spelt(cells, lambda value: encode(None if value != value else value))
 
-    def render(columns: list[Any]) -> bytes:
+    def render(columns: list[ArrowArray]) -> bytes:
         return concatenated(*chain(*zip(keys, map(values, columns), strict=True)), "}\n")
 
     first = next(tables)
@@ -125,15 +130,16 @@ def _write_json_lines(tables: Iterator[Any], file: IO[bytes]) -> None:
     file.writelines(_rendered(chain([first], tables), render))
 
 
-def _rows(tables: Iterable[Any]) -> Iterator[Sequence[Any]]:
+def _rows(tables: Iterable[ArrowTable]) -> Iterator[Sequence[object]]:
     """The names, and then the rows."""
     for at, table in enumerate(tables):
-        yield from [table.column_names] * (at == 0)
+        if at == 0:
+            yield table.column_names
         for batch in table.to_batches(20_000):
             yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def _write_workbook(tables: Iterator[Any], file: IO[bytes]) -> None:
+def _write_workbook(tables: Iterator[ArrowTable], file: IO[bytes]) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:

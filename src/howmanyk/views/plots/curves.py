@@ -1,19 +1,18 @@
 """The elbow, and why it moves."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from howmanyk.errors import InputError
 from howmanyk.methods.examination import Examination
 from howmanyk.views.palette import ACCENT, INK, SOFT
-from howmanyk.views.plots.canvas import SMALL, against_k, legend, one, several
+from howmanyk.views.plots.canvas import SMALL, SomeAxes, against_k, legend, one, several
 
 
 def elbow(
-    found: Examination, ax: Any = None, explained: bool = False, structureless: dict[int, float] | None = None
-) -> Any:
+    found: Examination, ax: Axes | None = None, explained: bool = False, structureless: dict[int, float] | None = None
+) -> Axes:
     """The scree plot, as SSE or as explained variance, with each rule's pick."""
     if explained and not found.explained_variance:
         raise InputError("explained variance needs a curve that starts at k = 1, above zero")
@@ -48,7 +47,7 @@ def elbow(
     return against_k(ax, title, "explained variance" if explained else "sum of squared errors")
 
 
-def hyperbola(found: Examination, ax: Any = None) -> np.ndarray:
+def hyperbola(found: Examination, ax: SomeAxes = None) -> np.ndarray:
     """The fitted a / x^b, and its curvature."""
     fit, ks = found.hyperbola, list(found.curve)
     if fit is None:
@@ -66,7 +65,7 @@ def hyperbola(found: Examination, ax: Any = None) -> np.ndarray:
     return np.array([top, bottom])
 
 
-def aspects(found: Examination, ax: Any = None) -> np.ndarray:
+def aspects(found: Examination, ax: SomeAxes = None) -> np.ndarray:
     """The same curve in three shapes of chart, and over three ranges."""
     spans = list(found.by_range)
     spans = list(dict.fromkeys([spans[0], spans[len(spans) // 3], spans[-1]]))
@@ -81,5 +80,5 @@ def aspects(found: Examination, ax: Any = None) -> np.ndarray:
             panel.plot(k, part[k], "o", ms=9, mfc="none", mec=ACCENT, mew=1.5)
         panel.set_box_aspect(aspect)
         panel.set_yticks([])
-        against_k(panel, f"{reader}: {k or 'none'}", "").xaxis.label.set_size(SMALL)
+        against_k(panel, f"{reader}: {k or 'none'}", "").xaxis.label.set_fontsize(SMALL)
     return panels

@@ -1,8 +1,9 @@
 """The evidence, against k."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from howmanyk.errors import InputError
@@ -10,19 +11,22 @@ from howmanyk.methods.silhouettes import best_plot
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import ACCENT, FAINT, INK, SOFT, colour
 from howmanyk.views.plots import curves
-from howmanyk.views.plots.canvas import SMALL, against_k, one, several, titled
+from howmanyk.views.plots.canvas import SMALL, SomeAxes, against_k, one, several, titled
 from howmanyk.wording import percent
 
+_LEAST_SHOWN, _LEAST_LABELLED = 0.02, 0.05  # probabilities
+_SILHOUETTES_DRAWN = 300  # at most, for each cluster
 
-def probabilities(findings: Findings, ax: Any = None) -> Any:
+
+def probabilities(findings: Findings, ax: Axes | None = None) -> Axes:
     if not findings.probabilities:
         raise InputError(f"{findings.method} gives no probabilities; plot its 'scores'")
     ax = one(ax)
-    top = max(8, findings.k + 3, *(k + 1 for k, share in findings.probabilities.items() if share > 0.02))
+    top = max(8, findings.k + 3, *(k + 1 for k, share in findings.probabilities.items() if share > _LEAST_SHOWN))
     shown = {k: share for k, share in findings.probabilities.items() if k <= top}
     ax.bar(list(shown), list(shown.values()), color=[ACCENT if k == findings.k else "#b4bec8" for k in shown])
     for k, share in shown.items():
-        if k == findings.k or (share >= 0.05 and top < 16):
+        if k == findings.k or (share >= _LEAST_LABELLED and top < 16):
             ax.annotate(
                 percent(share), (k, share), (0, 3), textcoords="offset points", ha="center", fontsize=SMALL, color=INK
             )
@@ -31,7 +35,7 @@ def probabilities(findings: Findings, ax: Any = None) -> Any:
     return against_k(ax, "How likely each k is", "probability")
 
 
-def groups(findings: Findings, ax: Any = None) -> Any:
+def groups(findings: Findings, ax: Axes | None = None) -> Axes:
     """Cut the rows into k pieces and join those with no valley between them. The count stops at the true number."""
     ax, counts = one(ax), findings.diagnostics.separate_groups
     ax.axhline(findings.k, color=ACCENT, lw=1, ls="--")
@@ -51,11 +55,11 @@ def groups(findings: Findings, ax: Any = None) -> Any:
     return ax
 
 
-def elbow(findings: Findings, ax: Any = None, explained: bool = False) -> Any:
+def elbow(findings: Findings, ax: Axes | None = None, explained: bool = False) -> Axes:
     return curves.elbow(findings.diagnostics.elbow, ax, explained, findings.diagnostics.structureless)
 
 
-def scores(findings: Findings, ax: Any = None, method: str | None = None) -> Any:
+def scores(findings: Findings, ax: Axes | None = None, method: str | None = None) -> Axes:
     """Any method's score, with its standard errors if it has them."""
     outcome = findings.diagnostics.pick(method or ("silhouette" if findings.probabilities else findings.method))
     ax, ks = one(ax), list(outcome.scores)
@@ -65,7 +69,7 @@ def scores(findings: Findings, ax: Any = None, method: str | None = None) -> Any
     return against_k(ax, f"{outcome.method} picks {outcome.k}", "score")
 
 
-def silhouettes(findings: Findings, ax: Any = None, ks: Any = None) -> np.ndarray:
+def silhouettes(findings: Findings, ax: SomeAxes = None, ks: int | Sequence[int] | None = None) -> np.ndarray:
     """Silhouette plots side by side, each with the rule that it fails."""
     ks = findings.diagnostics.nearby(4, least=2) if ks is None else list(np.ravel(ks).tolist())
     if not ks or min(ks) < 2:
@@ -77,7 +81,7 @@ def silhouettes(findings: Findings, ax: Any = None, ks: Any = None) -> np.ndarra
     for panel, (k, values) in zip(panels, found.items(), strict=True):
         cut, top = findings.diagnostics.cut(k), 0.0
         for cluster, (group, size) in enumerate(zip(values.by_cluster, cut.sizes, strict=True)):
-            height, shown = size / sum(cut.sizes), group[:: 1 + len(group) // 300]
+            height, shown = size / sum(cut.sizes), group[:: 1 + len(group) // _SILHOUETTES_DRAWN]
             panel.fill_betweenx(
                 top + np.linspace(0, height, 2 * len(shown)),
                 shown.repeat(2),

@@ -2,26 +2,32 @@
 
 import textwrap
 from collections.abc import Callable
-from typing import Any
+from typing import cast
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.gridspec import SubplotSpec
 
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import INK, SOFT, colour
 from howmanyk.views.plots import curves, evidence, rows
-from howmanyk.views.plots.canvas import PLAIN, SMALL, new_figure, styled, titled
+from howmanyk.views.plots.canvas import PLAIN, SMALL, Drawn, new_figure, styled, titled
 from howmanyk.views.terminal import headline
 from howmanyk.wording import printable
 
 SIZE = (12, 8.5)
 _MOST_DESCRIBED = 8
+_LONGEST_BAR = 0.62  # of the panel's width
 
 
-def overview(findings: Findings, ax: Any = None) -> Any:
+def overview(findings: Findings, ax: Axes | Figure | SubFigure | None = None) -> Figure:
     """Returns the figure. `ax` may be a figure, or axes whose place the page takes."""
+    figure: Figure | SubFigure
     if ax is None:
         figure = new_figure(*SIZE)
-    elif hasattr(ax, "get_subplotspec"):
+    elif isinstance(ax, Axes):
         ax.set_axis_off()
-        figure = ax.figure.add_subfigure(ax.get_subplotspec())
+        figure = ax.figure.add_subfigure(cast(SubplotSpec, ax.get_subplotspec()))
     else:
         figure = ax
     if ax is None or figure is ax:
@@ -45,14 +51,14 @@ def overview(findings: Findings, ax: Any = None) -> Any:
     return figure.figure
 
 
-def _histogram(findings: Findings, name: str, ax: Any) -> None:
+def _histogram(findings: Findings, name: str, ax: Axes) -> None:
     counts, edges = findings.diagnostics.histogram(name)
     styled(ax).stairs(counts, edges, fill=True, color=colour(0), alpha=0.75)
     ax.set_yticks([])
     titled(ax, name[:60])
 
 
-def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
+def clusters(findings: Findings, ax: Axes | None = None, k: int | None = None) -> Axes:
     """Each cluster's size, and what sets it apart."""
     ax = ax if ax is not None else new_figure(6.4, 4.6).add_subplot()
     profiles, cut = findings.profiles(k), findings.diagnostics.cut(k)
@@ -60,14 +66,14 @@ def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
     for at, profile in enumerate(shown):
         ax.barh(
             at,
-            0.62 * profile.size / profiles[0].size,
+            _LONGEST_BAR * profile.size / profiles[0].size,
             0.035 * max(len(shown), 4),
             0.05,
             color=colour(cut.colours[at]),
         )
         ax.text(0, at, str(at), va="center", fontweight="bold", color=INK, fontsize=10)
         ax.text(
-            0.06 + 0.62 * profile.size / profiles[0].size,
+            0.06 + _LONGEST_BAR * profile.size / profiles[0].size,
             at,
             f"{profile.size:,} rows, {profile.share:.0%}",
             va="center",
@@ -85,7 +91,7 @@ def clusters(findings: Findings, ax: Any = None, k: int | None = None) -> Any:
     return titled(ax, "The clusters" if shown == profiles else f"The {len(shown)} largest of {len(profiles)} clusters")
 
 
-PLOTS: dict[str, Callable[..., Any]] = {
+PLOTS: dict[str, Callable[..., Drawn]] = {
     "overview": overview,
     "clusters": clusters,
     "probabilities": evidence.probabilities,

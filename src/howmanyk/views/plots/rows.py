@@ -1,22 +1,30 @@
 """The rows themselves: where they lie, how each column spreads, and how they regroup as k grows."""
 
+from __future__ import annotations
+
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from howmanyk.errors import InputError
 from howmanyk.views.findings import Findings
 from howmanyk.views.palette import FAINT, INK, SOFT, colour
-from howmanyk.views.plots.canvas import PLAIN, SMALL, legend, new_figure, one, safe, several, titled
+from howmanyk.views.plots.canvas import PLAIN, SMALL, SomeAxes, legend, new_figure, one, safe, several, titled
 from howmanyk.wording import counted
 
+if TYPE_CHECKING:
+    from mpl_toolkits.mplot3d import Axes3D  # type: ignore[import-untyped]
+
 _HALO = withStroke(linewidth=2, foreground="white")
+_MOST_AS_VECTORS = 1500  # more points than this become an image, to keep an SVG small
+_TOTAL_SPACING = 0.2  # between the bars of one k, whose heights add up to 1
 
 
-def scatter(findings: Findings, ax: Any = None, k: int | None = None, columns: list[str] | None = None) -> Any:
+def scatter(findings: Findings, ax: Axes | None = None, k: int | None = None, columns: list[str] | None = None) -> Axes:
     """Two chosen columns, or the view that parts the clusters best."""
     ax = one(ax)
     names = _draw_rows(findings, ax, k, columns, 2)
@@ -25,7 +33,9 @@ def scatter(findings: Findings, ax: Any = None, k: int | None = None, columns: l
     return ax
 
 
-def scatter3d(findings: Findings, ax: Any = None, k: int | None = None, columns: list[str] | None = None) -> Any:
+def scatter3d(
+    findings: Findings, ax: Axes3D | None = None, k: int | None = None, columns: list[str] | None = None
+) -> Axes3D:
     ax = ax if ax is not None else new_figure(6.4, 5.6).add_subplot(projection="3d")
     if ax.name != "3d":
         raise InputError("this plot needs axes made with projection='3d'")
@@ -38,19 +48,26 @@ def scatter3d(findings: Findings, ax: Any = None, k: int | None = None, columns:
     return ax
 
 
-def _draw_rows(findings: Findings, ax: Any, k: int | None, columns: list[str] | None, count: int) -> list[str]:
+def _draw_rows(findings: Findings, ax: Axes3D, k: int | None, columns: list[str] | None, count: int) -> list[str]:
+    """Flat axes serve too: they take the same calls, with one coordinate fewer."""
     if columns is not None and len(columns) != count:
         raise InputError(f"this plot takes {count} columns; got {len(columns)}")
     diagnostics = findings.diagnostics
     cut, view = diagnostics.cut(k), diagnostics.coordinates(count, columns)
     # Axes that the data do not fill get scatter, so that the rows do not hide each other.
-    filling = np.random.default_rng(0).random((len(view.points), count - len(view.names))) * (count == 2)
+    unfilled = len(view.points), count - len(view.names)
+    filling = np.random.default_rng(0).random(unfilled) if count == 2 else np.zeros(unfilled)
     points, inside = np.hstack([view.points, filling]), cut.labels >= 0
     low, high = _frame(points, inside)
     colours = np.array([colour(number) for number in cut.colours])
     size = float(np.clip(12_000 / len(points), 5, 26))
     ax.scatter(
-        *points[inside].T, c=colours[cut.labels[inside]], s=size, lw=0, alpha=0.75, rasterized=len(points) > 1500
+        *points[inside].T,
+        c=colours[cut.labels[inside]],
+        s=size,
+        lw=0,
+        alpha=0.75,
+        rasterized=len(points) > _MOST_AS_VECTORS,
     )
     if not inside.all():
         is_clipped = ((points[~inside] < low) | (points[~inside] > high)).any()
@@ -76,7 +93,7 @@ def _frame(points: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def distributions(
-    findings: Findings, ax: Any = None, k: int | None = None, columns: list[str] | None = None
+    findings: Findings, ax: SomeAxes = None, k: int | None = None, columns: list[str] | None = None
 ) -> np.ndarray:
     """For each column and cluster: the median, the middle half, and the range from 5% to 95%."""
     diagnostics = findings.diagnostics
@@ -99,7 +116,7 @@ def distributions(
     return panels
 
 
-def flow(findings: Findings, ax: Any = None, ks: range | None = None) -> Any:
+def flow(findings: Findings, ax: Axes | None = None, ks: range | None = None) -> Axes:
     """Each column is one k. Ribbons show where the rows of each cluster go at the next."""
     ax, diagnostics = one(ax), findings.diagnostics
     ks = ks or range(max(1, findings.k - 4), min(max(findings.k + 2, 5), diagnostics.selection.distinct_rows) + 1)
@@ -129,7 +146,7 @@ def flow(findings: Findings, ax: Any = None, ks: range | None = None) -> Any:
 
 
 def _stacked(heights: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Where each cluster's bar starts, with gaps between them."""
-    gap, tops = 0.2 / max(len(heights) - 1, 4), np.empty(len(heights))
-    tops[order] = np.cumsum(heights[order] + gap) - heights[order] - gap
-    return tops + (0.2 - gap * (len(heights) - 1)) / 2
+    """Where each cluster's bar starts, with space between them."""
+    spacing, tops = _TOTAL_SPACING / max(len(heights) - 1, 4), np.empty(len(heights))
+    tops[order] = np.cumsum(heights[order] + spacing) - heights[order] - spacing
+    return tops + (_TOTAL_SPACING - spacing * (len(heights) - 1)) / 2
