@@ -16,12 +16,15 @@ from timing import Targets, data, header, row, timed
 
 import howmanyk
 from howmanyk.cli import main as command
+from howmanyk.context import Context
+from howmanyk.io.dataset import Dataset
 from howmanyk.io.labels import write_labels
 from howmanyk.kernels.distances import nearest
 from howmanyk.kernels.jit import step
 from howmanyk.kernels.points import pack
 from howmanyk.kernels.simd import broadcast, total
 from howmanyk.methods.table import METHODS
+from howmanyk.threads import thread_count
 from howmanyk.views.plots.overview import PLOTS
 
 quick = partial(timed, budget=0.3)
@@ -102,8 +105,12 @@ def files(targets, folder):
     for suffix, (write, read) in formats.items():
         path = folder / f"table.{suffix}"
         writing, reading = quick(partial(write, path))[0], quick(partial(read, path))[0]
-        seconds, table = quick(partial(howmanyk.read, path))
-        ours = quick(partial(write_labels, [table.as_sheet()], np.zeros(len(frame), int), folder / f"out.{suffix}"))[0]
+        seconds, dataset = quick(
+            lambda path=path: Dataset.open(howmanyk.read(path), Context(threads=thread_count(None)))
+        )
+        ours = quick(
+            partial(write_labels, list(dataset.source.sheets()), np.zeros(len(frame), int), folder / f"out.{suffix}")
+        )[0]
         row(suffix, targets.at_least(reading / seconds, 2), targets.at_least(writing / ours, 2))
 
 

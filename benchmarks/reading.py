@@ -8,14 +8,15 @@ import pandas as pd
 from timing import Targets, data, header, row, timed
 
 import howmanyk
-from howmanyk.preprocessing.prepare import prepare
+from howmanyk.context import Context
+from howmanyk.io.dataset import Dataset
+from howmanyk.preprocessing.fitting import preprocess
 from howmanyk.threads import thread_count
 
 
 def read_and_prepare(path):
-    table = howmanyk.read(path)
-    prepared = prepare(table, np.ones(len(table)), None, None, "auto", 0, thread_count(None))
-    return prepared.recipe.matrix(prepared.values)
+    context = Context(threads=thread_count(None))
+    return preprocess(Dataset.open(howmanyk.read(path), context), context).matrix(slice(None))
 
 
 def main():

@@ -1,10 +1,12 @@
 """Each classic method against R 4.2 (cluster 2.1.4, fpc 2.2.10, mclust 6.0.0), scikit-learn or brute force."""
 
+import pickle
 from itertools import combinations
 
 import numpy as np
 import pytest
 from helpers import blobs
+from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import pearsonr
 from sklearn import cluster, datasets, metrics, mixture
@@ -242,3 +244,34 @@ def test_rows_labelled_as_noise_are_left_out():
 def test_a_method_that_cannot_apply_says_why(call, message):
     with pytest.raises(howmanyk.InputError, match=message):
         call(*blobs(3, 20))
+
+
+@pytest.mark.parametrize("method", ["auto", "dunn"])
+def test_another_k_is_made_by_the_same_clusterer(method):
+    X = np.vstack([datasets.make_moons(300, noise=0.03, random_state=0)[0], blobs(1, 30)[0] / 20 + 4])
+    linkage = cluster.AgglomerativeClustering(linkage="single")
+    result = howmanyk.estimate(X, method=method, clusterer=linkage, scale="none")
+    for k in (2, 3, 4, 5):
+        sizes = np.bincount(linkage.set_params(n_clusters=k).fit_predict(X))
+        assert [one.size for one in result.profile(k)] == sorted(sizes, reverse=True)
+
+
+def test_silhouette_plots_and_scores_use_the_metric_that_was_asked_for():
+    X, truth = blobs(3, 60, 4)
+    result = howmanyk.estimate(X, method="dunn", metric="chebyshev", k=range(2, 3), scale="none")
+    expected = metrics.silhouette_score(X, truth, metric="chebyshev")
+    [panel] = result.plot("silhouettes", Figure().add_subplot(), ks=[3])
+    assert panel.lines[0].get_xdata()[0] == pytest.approx(expected)
+    assert result.plot("scores", Figure().add_subplot(), method="silhouette").lines[0].get_ydata()[1] == pytest.approx(
+        expected
+    )
+
+
+def test_a_result_can_be_pickled_even_if_its_clusterer_cannot():
+    X, _ = blobs(3, 30)
+    result = howmanyk.estimate(X, clusterer=lambda X, k: cluster.AgglomerativeClustering(k).fit_predict(X))
+    twin = pickle.loads(pickle.dumps(result))
+    assert (twin.predict(X) == result.labels).all()
+    assert "3 clusters" in twin.to_html()
+    with pytest.raises(howmanyk.InputError, match="could not be copied"):
+        twin.profile(4)

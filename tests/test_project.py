@@ -1,6 +1,7 @@
 """Imports run one way, and the examples in the docs run."""
 
 import ast
+import inspect
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from howmanyk.cli import main
+from howmanyk.views.sentences import SENTENCES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,9 +28,9 @@ def test_imports_run_one_way():
     for path in package.rglob("*.py"):
         own = ORDER.index(path.relative_to(package).parts[0].removesuffix(".py"))
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("howmanyk."):
-                if ORDER.index(node.module.split(".")[1]) > own:
-                    upward.append((path.name, node.module))
+            is_ours = isinstance(node, ast.ImportFrom) and node.module.startswith("howmanyk.")
+            if is_ours and ORDER.index(node.module.split(".")[1]) > own:
+                upward.append((path.name, node.module))
     assert upward == []
 
 
@@ -51,3 +53,14 @@ def test_the_examples_and_links_of_a_page(page, tmp_path, monkeypatch, capsys):
         (tmp_path / "example.py").write_text("\n".join(blocks), "utf-8")
         done = subprocess.run([sys.executable, "example.py"], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+
+
+def test_every_note_has_a_sentence_that_takes_its_facts():
+    written = set()
+    for path in (ROOT / "src").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Note":
+                for kind in (part.value for part in ast.walk(node.args[0]) if isinstance(part, ast.Constant)):
+                    inspect.signature(SENTENCES[kind]).bind(**dict.fromkeys(fact.arg for fact in node.keywords))
+                    written.add(kind)
+    assert written == set(SENTENCES)

@@ -65,8 +65,8 @@ def _keys(X: np.ndarray, threads: int) -> np.ndarray:
 
     def along(chunk: np.ndarray) -> np.ndarray:
         keys = np.einsum("ij,j->i", np.ascontiguousarray(chunk - low if is_far_out else chunk), direction)
-        if len(gaps := np.flatnonzero(np.isnan(keys))):
-            keys[gaps] = np.nan_to_num((chunk[gaps] - low) * direction, nan=-np.pi).sum(axis=1) - 1000
+        if len(incomplete := np.flatnonzero(np.isnan(keys))):
+            keys[incomplete] = np.nan_to_num((chunk[incomplete] - low) * direction, nan=-np.pi).sum(axis=1) - 1000
         return keys
 
     return np.concatenate(run_each(along, chunks, threads))

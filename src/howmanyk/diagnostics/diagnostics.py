@@ -11,7 +11,7 @@ from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.diagnostics.profiles import ClusterSummary, Profiler
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
-from howmanyk.kernels.clusterers import ExternalClusterer
+from howmanyk.kernels.clusterers import ExternalClusterer, LostClustererError
 from howmanyk.kernels.clustering import group_means
 from howmanyk.kernels.partitions import Partitions, row_silhouettes
 from howmanyk.methods import table as methods
@@ -175,7 +175,11 @@ class Diagnostics:
     def _partitions(self) -> Partitions:
         sample, k = self.selection.sample, self.selection.k
         X = sample[np.unique(np.linspace(0, len(sample) - 1, max(_SURVEYED_ROWS, 10 * k)).astype(int))]
-        return self.selection.cluster(X, classic.ks_to_survey(k, len(X)), with_neighbours=True)
+        ks = classic.ks_to_survey(k, len(X))
+        try:
+            return self.selection.cluster(X, ks, with_neighbours=True)
+        except LostClustererError:  # a pickled result still has a report, which says that it fell back on k-means
+            return replace(self.selection, clusterer=None).cluster(X, ks, with_neighbours=True)
 
     @property
     def surveyed_rows(self) -> int:
@@ -183,7 +187,7 @@ class Diagnostics:
 
     @property
     def has_external_clusterer(self) -> bool:
-        return isinstance(self.selection.clusterer, ExternalClusterer)
+        return isinstance(self._partitions.clusterer, ExternalClusterer)
 
     def pick(self, method: str) -> methods.Pick:
         name = methods.method_name(method)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from howmanyk.aliases import ArrowArray
@@ -89,11 +90,15 @@ def as_text(value: object) -> str:
 
 def as_column(values: Collection[object]) -> ArrowArray:
     """Typed if the values agree on a type, and otherwise text."""
+    if hasattr(values, "iloc") and getattr(values, "dtype", None) in (np.float32, np.float64):
+        return pa.array(np.asarray(values))  # NaN already stands for a missing number, so none is looked for
     try:
         column = pa.array(values, from_pandas=True)
         if isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
             raise TypeError("pandas' intervals and periods are best kept as they print")
         return column
     except (pa.ArrowException, OverflowError, TypeError):
-        gaps = values.isna() if hasattr(values, "isna") else [value is None for value in values]
-        return pa.array([None if gap else as_text(value) for value, gap in zip(values, gaps, strict=True)], pa.string())
+        missing = values.isna() if hasattr(values, "isna") else [value is None for value in values]
+        return pa.array(
+            [None if absent else as_text(value) for value, absent in zip(values, missing, strict=True)], pa.string()
+        )

@@ -81,12 +81,12 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
 
     def fitness(at: int) -> tuple[bool, bool, int, int, int]:
         """Of two rows that could both be the header, the second is more likely data with stray words in it."""
-        gaps_above = at - records.index(at)
+        blanks_above = at - records.index(at)
         return (
             not _is_units(head[at]),
             not holds(at, CellKind.NUMBER),
             min(len(set(head[at]) - {""}), width),
-            gaps_above,
+            blanks_above,
             -at,
         )
 
@@ -98,7 +98,7 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
         notes = [Note("no_header")]
         return Layout(None, None, start, width, False, notes + _on_skipped([at for at in above if at < start]))
     best = first if best is None else best
-    # Rows with gaps may come between the header and the first full row of data.
+    # Incomplete rows may come between the header and the first full row of data.
     below = [at for at in above if at > best]
     skipped = [at for at in above if at < best] + [at for at in below[:2] if _is_units(head[at])]
     headers = _without_comment_mark(head[best], width)

@@ -54,9 +54,9 @@ def _numerals(cells: ArrowArray) -> ArrowArray:
     if pa.types.is_integer(cells.type):
         return cells
     values = cells.to_numpy(zero_copy_only=False)
-    gaps = np.isnan(values)
-    whole = (((values == np.rint(values)) & (np.abs(values) < 1e15)) | gaps).all()
-    return pa.array(np.where(gaps, 0, values).astype(np.int64) if whole else values, mask=gaps)
+    missing = np.isnan(values)
+    whole = (((values == np.rint(values)) & (np.abs(values) < 1e15)) | missing).all()
+    return pa.array(np.where(missing, 0, values).astype(np.int64) if whole else values, mask=missing)
 
 
 def _spelt(cells: ArrowArray, spell: Callable[[object], str | None]) -> ArrowArray:

@@ -21,6 +21,10 @@ from howmanyk.kernels.search import QUICK, CentersByK, walk
 _SIZE_PARAMETERS = ("n_clusters", "n_components")
 
 
+class LostClustererError(InputError):
+    """The caller's clusterer did not survive pickling."""
+
+
 class Refit(NamedTuple):
     """One resample's clusterings. The first axis follows the ks asked for."""
 
@@ -109,7 +113,7 @@ class ExternalClusterer:
 
 
 def _unpicklable(X: np.ndarray, k: int) -> np.ndarray:
-    raise InputError("the clusterer could not be copied with this result, so there is no other k to show")
+    raise LostClustererError("the clusterer could not be copied with this result, so there is no other k to show")
 
 
 def clusterer_for(clusterer: AnyClusterer | None) -> Clusterer:

@@ -21,6 +21,8 @@ _MOST_SAMPLED_ROWS = 2000
 _NAMED_LEVELS = 1000  # a column with more new ones is no longer a category, and they need not all be counted
 _OTHER_UNIT = 1.5  # miles for kilometres is the smallest common change
 _STANDARD_ERRORS = 4
+_SHIFT = 1.5  # standard deviations
+_FEWEST_FOR_A_MEAN = 10  # of fewer rows, one from a long tail would shift it
 _MORE_MISSING = 0.25
 _MORE_UNLABELLED = 0.05
 
@@ -36,6 +38,7 @@ class ColumnSummary(Stored, frozen=True):
 
     def __post_init__(self) -> None:
         check(0 <= self.missing <= 1, "a share is out of range")
+        check(self.log_size <= np.log(np.finfo(float).max), "a size is beyond floating point")
 
     @classmethod
     def of(cls, values: np.ndarray) -> "ColumnSummary":
@@ -178,6 +181,6 @@ def _on_values(name: str, values: np.ndarray, before: ColumnSummary) -> list[Not
         shift = now.log_size - before.log_size
         if abs(shift) > max(np.log(_OTHER_UNIT), _STANDARD_ERRORS * before.log_deviation / np.sqrt(n_sizes)):
             return [Note("other_unit", column=name, now=np.exp(now.log_size), before=np.exp(before.log_size))]
-    if abs(now.mean - before.mean) > before.deviation * max(1.5, _STANDARD_ERRORS / np.sqrt(len(present))):
+    if len(present) >= _FEWEST_FOR_A_MEAN and abs(now.mean - before.mean) > _SHIFT * before.deviation:
         return [Note("shifted", column=name, now=now.mean, before=before.mean)]
     return []

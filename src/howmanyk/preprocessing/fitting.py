@@ -127,8 +127,11 @@ def _without_blank_rows(values: np.ndarray, weights: np.ndarray) -> tuple[np.nda
     blank = absent.all(axis=1)
     if not weights[~blank].any():
         raise InputError("no row has both a value and a weight above zero")
-    counts = {"incomplete_rows": int((absent.any(axis=1) & ~blank).sum()), "blank_rows": int(blank.sum())}
-    return np.where(blank, 0, weights), [Note(kind, rows=rows) for kind, rows in counts.items() if rows]
+    n_incomplete, n_blank = int((absent.any(axis=1) & ~blank).sum()), int(blank.sum())
+    notes = [Note("incomplete_rows", rows=n_incomplete)] if n_incomplete else []
+    if n_blank:
+        notes.append(Note("blank_rows", rows=n_blank))
+    return np.where(blank, 0, weights), notes
 
 
 def _scaled(preprocessor: Preprocessor, sample: np.ndarray, scale: str) -> Preprocessor:

@@ -31,7 +31,7 @@ def numbers_for(findings: Findings) -> Json:
 
 
 def _view(diagnostics: Diagnostics, view: Coordinates) -> Json:
-    """Coordinates from 0 to 1000 across the clustered rows. Outliers stop a little outside, and missing values are null."""
+    """Coordinates from 0 to 1000 across the clustered rows. Outliers stop just outside; missing values are null."""
     inside = view.points[diagnostics.sample.labels >= 0]
     low, high = np.nan_to_num(np.fmin.reduce(inside)), np.nan_to_num(np.fmax.reduce(inside))
     places = np.clip((view.points[:_MOST_POINTS] - low) / np.where(high > low, high - low, 1), -0.04, 1.04)

@@ -1,0 +1,72 @@
+"""Fit a model of each kind for the current format, and store it with fresh rows and their true clusters.
+
+Run this only for a format that is new. The files of a released format never change.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.cluster import AgglomerativeClustering
+
+import howmanyk
+from howmanyk.model.storage import FORMAT
+
+
+def german(rng, truth):
+    sales = rng.normal(np.array([500, 5000, 9000])[truth], 100).astype(int)
+    weights = rng.normal(np.array([60, 80, 70])[truth], 2)
+    return {
+        "sales": [f"{value:,} €".replace(",", ".") for value in sales],
+        "weight": [f"{value:.1f} kg".replace(".", ",") for value in weights],
+    }
+
+
+def skewed(rng, truth):
+    amounts = np.exp(0.5 * rng.normal(size=(len(truth), 6)) + 4 * np.eye(3)[truth].repeat(2, axis=1))
+    return np.where(rng.random(amounts.shape) < 0.03, np.nan, amounts * [1, 10, 100, 1, 10, 100])
+
+
+def stretched(rng, truth):
+    return (rng.normal(size=(len(truth), 2)) * [15, 1] + np.outer(truth, [0, 9])) @ [[4, 3], [-3, 4]]
+
+
+def rings(rng, truth):
+    angles, radii = rng.uniform(0, 2 * np.pi, len(truth)), rng.normal(np.array([6, 3.5, 1])[truth], 0.1)
+    return np.c_[radii * np.cos(angles), radii * np.sin(angles)]
+
+
+def categories(rng, truth):
+    codes = np.where(rng.random((len(truth), 12)) < 0.8, truth[:, None], rng.integers(3, size=(len(truth), 12)))
+    return np.array(["red", "green", "blue"])[codes]
+
+
+def words(rng, truth):
+    return (rng.random((len(truth), 66)) < 0.02 + 0.7 * np.eye(3)[truth].repeat(22, axis=1)).astype(int)
+
+
+KINDS = {
+    "german": (german, {}),
+    "skewed": (skewed, {}),
+    "stretched": (stretched, {}),
+    "rings": (rings, {}),
+    "clusterer": (rings, {"clusterer": AgglomerativeClustering(linkage="single")}),
+    "categories": (categories, {"k": 3}),
+    "sparse": (words, {"metric": "cosine"}),
+}
+
+
+def main():
+    folder = Path(__file__).with_name(f"format-{FORMAT}")
+    folder.mkdir(exist_ok=True)
+    for name, (make, options) in KINDS.items():
+        rng, first, later = np.random.default_rng(0), np.repeat([0, 1, 2], [300, 200, 100]), np.arange(24) % 3
+        frame = pd.DataFrame(make(rng, first))
+        data = sparse.csr_array(frame.to_numpy()) if name == "sparse" else frame
+        howmanyk.estimate(data, **options).save(folder / f"{name}.json")
+        pd.DataFrame(make(rng, later)).round(3).assign(truth=later).to_csv(folder / f"{name}.csv", index=False)
+
+
+if __name__ == "__main__":
+    main()
