@@ -89,7 +89,9 @@ def estimate(
     with reporting(progress) as report:
         context = Context(checked_seed(random_state), thread_count(n_jobs), report)
         report("reading the table")
-        dataset = Dataset.open(read(data), context, wanted=ColumnFilter(columns, exclude), sample_weight=sample_weight)
+        dataset = Dataset.open(
+            read(data, n_jobs=n_jobs), context, wanted=ColumnFilter(columns, exclude), sample_weight=sample_weight
+        )
         prepared = preprocess(dataset, context, scale=scale, cosine=request.cosine, use_all_columns=columns is not None)
         selection = select(prepared, request, context)
         fit = assign(dataset, prepared, selection, request.ks, context)

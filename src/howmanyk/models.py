@@ -128,7 +128,7 @@ class Model:
         array([ 0, -1])
         """
         model, context = self._saved.model, Context(threads=thread_count(n_jobs))
-        return model.predict(model.open(read(rows), context), context)
+        return model.predict(model.open(read(rows, n_jobs=n_jobs), context), context)
 
     def assign(self, rows: Data | Source, *, n_jobs: int | None = None, progress: bool | Report = False) -> Assignment:
         """Label new rows as `predict` does, and say how they differ from the first ones.
@@ -155,7 +155,7 @@ class Model:
         model, baseline = self._saved.model, self._saved.baseline
         with reporting(progress) as report:
             context = Context(threads=thread_count(n_jobs), report=report)
-            dataset = model.open(read(rows), context)
+            dataset = model.open(read(rows, n_jobs=n_jobs), context)
             new = NewRows.of(dataset, model, context)
         if not new.rows:
             raise InputError("the table has no rows")

@@ -103,6 +103,7 @@ def _source(options: Namespace) -> Source:
         separator=options.separator,
         decimal=options.decimal,
         encoding=options.encoding,
+        n_jobs=options.jobs,
     )
     if options.labels and source.cells is not None:
         check_fits(options.labels, *source.cells.shape)

@@ -94,7 +94,7 @@ class Dataset:
 
 def exact_matrix(data: Data | Source, context: Context) -> np.ndarray:
     """Every number as it is, for callers who want nothing chosen, filled in or rescaled."""
-    dataset = Dataset.open(read(data), context)
+    dataset = Dataset.open(read(data, n_jobs=context.threads), context)
     table = dataset.sample()
     check_size(table)
     if table.sparse is not None:

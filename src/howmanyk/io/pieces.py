@@ -1,26 +1,23 @@
 """Files that are too large for memory, and sets of files, as pieces that can each be read alone."""
 
 import glob
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from howmanyk.errors import InputError
-from howmanyk.io.delimited import read_delimited
+from howmanyk.io.blocks import Part
 from howmanyk.io.frames import from_frame
-from howmanyk.io.lines import records
 from howmanyk.io.readers import format_of, read_file, reading
 from howmanyk.io.sheet import Hints, Sheet
+from howmanyk.io.text_pieces import text_parts
 
 STREAMED_BYTES = 2**29  # one file larger than this is streamed
 PIECE_BYTES = 2**25
 
 Piece = Sheet | np.ndarray
-Part = Callable[[], Iterator[Piece]]  # pieces that follow each other; parts can be read side by side
 
 
 def files_at(path: Path) -> list[Path]:
@@ -65,7 +62,7 @@ def _parts_of(file: Path, hints: Hints, always: bool) -> list[Part] | None:
             step = max(1, PIECE_BYTES * rows // size)
             return [partial(_array_rows, file, start, step) for start in range(0, rows, step)]
         elif kind == "text" and size > STREAMED_BYTES and not opened.read(99).lstrip().startswith((b"{", b"[")):
-            return _text_parts(file, hints)
+            return text_parts(file, hints, PIECE_BYTES)
     return None
 
 
@@ -81,32 +78,3 @@ def _row_group(file: Path, group: int) -> Iterator[Piece]:
 
 def _array_rows(file: Path, start: int, count: int) -> Iterator[Piece]:
     yield np.array(np.load(file, mmap_mode="r")[start : start + count])  # a fresh map lets its pages go again
-
-
-def _text_parts(file: Path, hints: Hints) -> list[Part] | None:
-    """Cut at line ends outside quotes. Each later piece is read under the first one's header."""
-    cuts, quotes = [0], 0
-    with file.open("rb") as opened:
-        while block := opened.read(PIECE_BYTES) + opened.readline(PIECE_BYTES):
-            quotes += block.count(b'"') if b'"' in block else 0
-            while quotes % 2 and opened.tell() - cuts[-1] < 3 * PIECE_BYTES and (line := opened.readline(PIECE_BYTES)):
-                quotes, block = quotes + line.count(b'"'), line
-            if quotes % 2 or b"\0" in block[:99] or (not block.endswith(b"\n") and opened.peek(1)):
-                return None  # UTF-16, or quotes or line ends that cannot be followed: it has to be read whole
-            cuts.append(opened.tell())
-    [first] = _text_rows(file, hints, b"", 0, cuts[1])
-    assert isinstance(first, Sheet) and first.text
-    text, header = first.text, b""
-    if text.header_record is not None:
-        header = next(islice(records(text.content, text.separator), text.header_record, None))[0].encode(text.encoding)
-    later = replace(hints, header=bool(header), separator=text.separator)
-    return [
-        partial(_text_rows, file, later if start else hints, header if start else b"", start, end)
-        for start, end in pairwise(cuts)
-    ]
-
-
-def _text_rows(file: Path, hints: Hints, header: bytes, start: int, end: int) -> Iterator[Piece]:
-    with reading(f"{file}, counting rows from byte {start:,}" if start else file), file.open("rb") as opened:
-        opened.seek(start)
-        yield read_delimited(memoryview(header + opened.read(end - start)), hints)

@@ -50,11 +50,6 @@ def _joined(first: ArrowTable, second: ArrowTable) -> np.ndarray | ArrowTable:
         raise InputError(f"the files differ in their columns: one has {first.shape[1]}, another {second.shape[1]}")
     if isinstance(first, np.ndarray):
         return np.concatenate([first, second])
-    import pyarrow as pa
+    from howmanyk.io.unify import concatenated_tables  # arrays of numbers never need Arrow
 
-    if odd := set(first.column_names) ^ set(second.column_names):
-        raise InputError(f"the files differ in their columns: only some have {min(odd)!r}")
-    try:
-        return pa.concat_tables([first, second], promote_options="permissive")
-    except pa.ArrowException as error:
-        raise InputError(f"the files differ in the type of a column: {error}") from error
+    return concatenated_tables(first, second)

@@ -23,6 +23,7 @@ class Hints:
     header: bool | None = None
     separator: str | None = None
     encoding: str | None = None
+    threads: int = 1
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from howmanyk.errors import InputError
 from howmanyk.io.blocks import Blocks, dask_blocks, with_whole_rows
 from howmanyk.io.inputs import cells_of
 from howmanyk.io.sheet import Cells, Hints, Sheet
+from howmanyk.threads import thread_count
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -60,6 +61,7 @@ def read(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    n_jobs: int | None = None,
 ) -> Source:
     """Open data, overriding what would be worked out from a file.
 
@@ -79,6 +81,8 @@ def read(
         The decimal mark.
     encoding : str, optional
         Such as "cp1250" or "shift_jis".
+    n_jobs : int, optional
+        The number of threads. By default, every core.
 
     Returns
     -------
@@ -96,7 +100,7 @@ def read(
         raise InputError(f"the decimal mark must be '.' or ','; got {decimal!r}")
     if isinstance(data, Source):
         return data
-    hints = Hints(sheet=sheet, header=header, separator=separator, encoding=encoding)
+    hints = Hints(sheet=sheet, header=header, separator=separator, encoding=encoding, threads=thread_count(n_jobs))
     return replace(_opened(data, hints), decimal=decimal)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from howmanyk.notes import Note, Option
-from howmanyk.views.sentences import assigning, preprocessing, reading, selecting
+from howmanyk.views.sentences import assigning, formats, preprocessing, reading, selecting, text
 
 SENTENCES: dict[str, Callable[..., str]] = {
+    **text.SENTENCES,
+    **formats.SENTENCES,
     **reading.SENTENCES,
     **preprocessing.SENTENCES,
     **selecting.SENTENCES,

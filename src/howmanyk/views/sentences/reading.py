@@ -11,13 +11,6 @@ def _strays(column: str, count: int, cells: list[tuple[str, int]]) -> str:
 
 
 SENTENCES: dict[str, Callable[..., str]] = {
-    "no_header": lambda: "The file has no header, so its columns are numbered.",
-    "skipped_titles": lambda rows: f"Skipped {counted(rows, 'row')} of titles or units above the data.",
-    "skipped_empty": lambda rows: f"Skipped {counted(rows, 'empty row')}.",
-    "skipped_footer": lambda rows: f"Skipped {counted(rows, 'row')} of totals or notes below the data.",
-    "chose_sheet": lambda sheet, sheets, option: (
-        f"Read {sheet!r}, the largest of {sheets} sheets. {option} picks another."
-    ),
     "guessed_decimal": lambda cell, column, mark, option: (
         f"Read {cell} in {column} with {mark!r} as the decimal mark; {option} changes that."
     ),
