@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import howmanyk
 from howmanyk.cli import main
-from howmanyk.io import pieces
+from howmanyk.io import pieces, sources
 
 X, TRUTH = blobs(4, 10_000, 5)  # sorted by cluster
 X, TRUTH = X[:36_000].round(3), TRUTH[:36_000]
@@ -87,6 +87,7 @@ def test_sparse_noise_is_one_group():
 def _small_pieces(monkeypatch):
     monkeypatch.setattr(pieces, "STREAMED_BYTES", 100_000)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 150_000)
+    monkeypatch.setattr(sources, "_SMALL_BYTES", 0)
 
 
 def parquet_folder(tmp_path):

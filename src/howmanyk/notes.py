@@ -21,3 +21,6 @@ class Note:
     def __init__(self, kind: str, /, **facts: object) -> None:
         self.kind = kind
         self.facts = facts
+
+    def with_facts(self, **facts: object) -> "Note":
+        return type(self)(self.kind, **self.facts | facts)

@@ -27,31 +27,9 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def run_each(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:
-    """`[work(item) for item in items]` on up to `threads` threads, the caller's among them."""
+    """`[work(item) for item in items]` on up to `threads` threads."""
     tasks = list(items)
-    helpers = min(threads, len(tasks)) - 1
-    if helpers < 1:
+    if min(threads, len(tasks)) < 2:
         return [work(task) for task in tasks]
-    waiting = list(reversed(range(len(tasks))))
-    outcomes: dict[int, Outcome] = {}
-
-    def drain() -> None:
-        try:
-            while (index := _take(waiting)) is not None:
-                outcomes[index] = work(tasks[index])
-        finally:
-            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
-
-    with ThreadPoolExecutor(helpers) as pool:
-        futures = [pool.submit(drain) for _ in range(helpers)]
-        drain()
-    for future in futures:
-        future.result()
-    return [outcomes[index] for index in range(len(tasks))]
-
-
-def _take(waiting: list[int]) -> int | None:
-    try:
-        return waiting.pop()
-    except IndexError:
-        return None
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, tasks))  # after an error or Ctrl-C, `map` cancels the tasks that have not begun

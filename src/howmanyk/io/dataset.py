@@ -17,14 +17,13 @@ from howmanyk.io.blocks import Block, Blocks, Key, Merge, Summary, is_dask_array
 from howmanyk.io.checks import check_finite, check_size, checked_weights
 from howmanyk.io.column_filter import EVERY_COLUMN, ColumnFilter
 from howmanyk.io.inputs import cells_of
-from howmanyk.io.reservoir import Reservoir
 from howmanyk.io.schema import Schema, infer_schema
 from howmanyk.io.sheet import Cells, Sheet
 from howmanyk.io.sources import Source, read
+from howmanyk.io.stream_sample import StreamSample
 from howmanyk.io.table import Table
 from howmanyk.notes import Note
 
-STREAMED_SAMPLE_ROWS = 12_000
 _BLOCK_CELLS = 2**18  # a block stays in the cache through every step
 
 
@@ -33,6 +32,7 @@ class Dataset:
     source: Source
     schema: Schema
     table: Table | None  # every row if they are in memory, or else a sample if one was drawn
+    notes: list[Note]  # on how the files were read
 
     @classmethod
     def open(
@@ -46,19 +46,23 @@ class Dataset:
         """Work out what the columns are."""
         if source.blocks is None:
             schema, table = infer_schema(source.cells, wanted, source.decimal, context.threads)
-            return cls(source, schema, replace(table, sample_weight=checked_weights(sample_weight, len(table))))
+            table = replace(table, sample_weight=checked_weights(sample_weight, len(table)))
+            return cls(source, schema, table, _notes(source.cells))
         if sample_weight is not None:
             raise InputError("sample_weight needs the rows in memory; it cannot be lined up with streamed or Dask data")
-        # Every row has the same chance, so a file that is sorted by cluster is no different.
-        drawn = source.blocks.fold(partial(_draw, context.seed), Reservoir.merged, context.during("sampling the rows"))
-        schema, table = infer_schema(cells_of(drawn.rows), wanted, source.decimal, context.threads)
-        return cls(source, schema, replace(table, drawn_from=drawn.n_seen))
+        drawn = StreamSample.of(source.blocks, source.is_small, context)
+        schema, table = infer_schema(drawn.cells, wanted, source.decimal, context.threads)
+        rows = drawn.reservoir.n_seen
+        return cls(source, schema, replace(table, drawn_from=rows if rows > len(table) else 0), _notes(drawn.cells))
 
     @classmethod
     def open_like(cls, source: Source, schema: Schema, context: Context) -> Dataset:
         """Read new rows as earlier ones were read."""
-        schema = schema.adapted_to(_first_cells(source), source.decimal)
-        return cls(source, schema, schema.parse(source.cells, context.threads) if source.blocks is None else None)
+        cells = _telling_cells(source, context)
+        schema = schema.adapted_to(cells, source.decimal)
+        return cls(
+            source, schema, schema.parse(cells, context.threads) if source.blocks is None else None, _notes(cells)
+        )
 
     @property
     def in_memory(self) -> bool:
@@ -67,11 +71,6 @@ class Dataset:
     @property
     def is_lazy(self) -> bool:
         return self.source.collection is not None
-
-    @property
-    def notes(self) -> list[Note]:
-        """On how the file was read."""
-        return self.source.cells.notes if isinstance(self.source.cells, Sheet) else []
 
     def sample(self) -> Table:
         assert self.table is not None
@@ -116,20 +115,21 @@ def _cut(table: Table) -> list[Table]:
     return [table.block(start, start + step) for start in range(0, max(len(table), 1), step)]
 
 
-def _draw(seed: int, block: Block, key: Key) -> Reservoir:
-    cells = cells_of(block)
-    rows = cells.as_arrow() if isinstance(cells, Sheet) else cells
-    return Reservoir.of(rows, STREAMED_SAMPLE_ROWS, np.random.default_rng([seed, *key]))
+def _notes(cells: Cells) -> list[Note]:
+    return cells.notes if isinstance(cells, Sheet) else []
 
 
-def _first_cells(source: Source) -> Cells:
-    """Enough to see how numbers are spelt. A Dask collection with no text is not computed for that."""
+def _telling_cells(source: Source, context: Context) -> Cells:
+    """Enough to see how numbers are spelt. Data that hold no text are not read twice for that."""
     collection, no_text = source.collection, np.empty((0, 0))
     if source.blocks is None:
         return source.cells
     if collection is not None and (is_dask_array(collection) or all(one.kind != "O" for one in collection.dtypes)):
         return no_text
-    return next((cells for cells in map(cells_of, source.blocks) if cells.shape[0]), no_text)
+    first = next((cells for cells in map(cells_of, source.blocks) if cells.shape[0]), no_text)
+    if isinstance(first, Sheet) and first.text is not None:
+        return StreamSample.of(source.blocks, is_small=False, context=context).cells
+    return first
 
 
 def _tables(schema: Schema, block: Block) -> list[Table]:

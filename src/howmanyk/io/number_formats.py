@@ -23,6 +23,7 @@ class NumberFormat(Stored, frozen=True, omit_defaults=True):
     unit: str = ""
     currency: str = ""
     boolean: bool = False
+    abbreviated: bool = False  # 2m is two million, and not two metres
 
     def __post_init__(self) -> None:
         check(self.decimal in (None, ".", ","), "the decimal mark is neither . nor ,")
@@ -39,6 +40,7 @@ class Style:
     unit: str = ""
     currency: str = ""
     boolean: bool = False
+    abbreviated: bool = False
     is_code: bool = False  # leading zeros, or too many digits for a measurement
 
 
@@ -54,22 +56,47 @@ def style_of(cells: ArrowArray) -> Style | None:
     if texts and set(texts) <= set(spelling.TRUTHS):
         return Style(boolean=True)
     numerals = list(filter(None, map(spelling.numeral_in, texts)))
-    unit = _commonest([one.unit for one in numerals])
-    numerals = [one for one in numerals if one.unit in ("", unit)]
+    abbreviated = _are_abbreviated(numerals, sample)
+    unit = "" if abbreviated else _commonest([one.unit for one in numerals])
+    endings = endings_of(unit, abbreviated)
+    numerals = [one for one in numerals if one.unit in endings]
     if texts and not _are_mostly_numbers(len(numerals), len(texts)):
         return None
     digits = [one.digits for one in numerals]
     ambiguous = [one.digits for one in numerals if len(one.marks) == 2 and re.search("[.,]", one.digits)]
+    # Nobody writes 1,250K for over a million beside 980, so there the mark is no thousands mark.
+    n_short = 0 if abbreviated else sum(one.isdigit() and len(one) <= 3 for one in digits)
     n_padded = sum(bool(re.match(r"0\d\d|\d{15}", one)) for one in digits)
     return Style(
         decimal=_majority([one.marks for one in numerals]),
         ambiguous=ambiguous[0] if ambiguous else "",
         n_ambiguous=len(ambiguous),
-        n_short=sum(one.isdigit() and len(one) <= 3 for one in digits),
+        n_short=n_short,
+        abbreviated=abbreviated,
         unit=unit,
         currency=_commonest([one.currency for one in numerals if one.currency]),
         is_code=all(map(str.isdigit, digits)) and n_padded > _RARE * len(digits),
     )
+
+
+def endings_of(unit: str, abbreviated: bool) -> dict[str, int]:
+    """What may follow a column's numbers, and the power of ten that each stands for."""
+    if abbreviated:
+        return {"": 0, **spelling.MULTIPLIERS}
+    return {"": 0, unit: 0} if unit else {"": 0, "k": spelling.MULTIPLIERS["k"]}
+
+
+def _are_abbreviated(numerals: list[spelling.Numeral], cells: list[str]) -> bool:
+    """5m, 3 t and 273 K are measurements, unless money or the rest of the column says otherwise."""
+    endings = [one.unit for one in numerals if one.unit]
+    multipliers = [ending for ending in endings if ending in spelling.MULTIPLIERS]
+    if not multipliers or len(endings) - len(multipliers) > _RARE * len(numerals):
+        return False
+    if any(one.currency for one in numerals) or any(re.search(r"\d[kKMB]\W*$", cell) for cell in cells):
+        return True
+    lengths_or_masses = {"m", "mm", "t"}
+    is_one_unit = len(multipliers) == len(numerals) and set(multipliers) in ({"k"}, {"b"})
+    return not is_one_unit and not set(multipliers) <= lengths_or_masses
 
 
 def _are_mostly_numbers(n_numbers: int, n_filled: int) -> bool:
@@ -105,9 +132,10 @@ class Conventions:
             decimal, notes = self._guessed_mark(name, style)
         found = NumberFormat(
             decimal=decimal,
-            unit=earlier.unit or style.unit,
+            unit=earlier.unit if earlier.unit or earlier.abbreviated else style.unit,
             currency=earlier.currency or style.currency,
             boolean=earlier.boolean or style.boolean,
+            abbreviated=earlier.abbreviated or (style.abbreviated and not earlier.unit),
         )
         return found, notes
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io import spelling
-from howmanyk.io.number_formats import NumberFormat
+from howmanyk.io.number_formats import NumberFormat, endings_of
 from howmanyk.io.table import NAMED_STRAYS, Strays
 from howmanyk.threads import run_each
 
@@ -98,16 +98,15 @@ def _plain_numerals(cells: ArrowArray, mark: str) -> "ArrowArray | None":
 def _any_numerals(text: ArrowArray, mark: str, number_format: NumberFormat) -> tuple[ArrowArray, set[str]]:
     """The numbers, and the currencies seen. A cell in another unit or currency than its column's is null."""
     parts = pc.extract_regex(text, spelling.NUMBER)
-    sign, currency, late_sign, digits, unit, end = (pc.struct_field(parts, [at]) for at in range(6))
-    affixes = {*pc.unique(currency).to_pylist(), *pc.unique(unit).to_pylist()} - {None}
-    currencies = set(filter(spelling.is_currency, affixes))
-    allowed = pa.array(["", number_format.unit, *([number_format.currency] if number_format.currency else currencies)])
+    sign, early, late_sign, digits, unit, late, end = (pc.struct_field(parts, [at]) for at in range(7))
+    currency = pc.if_else(pc.equal(early, ""), late, early)
+    currencies = set(pc.unique(currency).to_pylist()) - {None, ""}
+    allowed = ["", *([number_format.currency] if number_format.currency else currencies)]
+    endings = endings_of(number_format.unit, number_format.abbreviated)
+    factors = pa.array([10.0**power for power in endings.values()]).take(pc.index_in(unit, pa.array(list(endings))))
     digits = pc.replace_substring_regex(digits, spelling.GROUPING, "")
-    readable = pc.and_(
-        pc.match_substring_regex(digits, spelling.DIGITS[mark]),
-        pc.and_(pc.is_in(unit, allowed), pc.is_in(currency, allowed)),
-    )
+    readable = pc.and_(pc.match_substring_regex(digits, spelling.DIGITS[mark]), pc.is_in(currency, pa.array(allowed)))
     digits = pc.replace_substring(pc.replace_substring(digits, spelling.OTHER_MARK[mark], ""), ",", ".")
-    values = pc.if_else(readable, digits, None).cast(pa.float64())
+    values = pc.multiply(pc.if_else(readable, digits, None).cast(pa.float64()), factors)
     negative = pc.match_substring_regex(pc.binary_join_element_wise(sign, late_sign, end, ""), r"-|\(.*\)")
     return pc.if_else(negative, pc.negate(values), values), currencies

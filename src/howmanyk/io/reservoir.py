@@ -12,6 +12,8 @@ from howmanyk.errors import InputError
 
 @dataclass(frozen=True)
 class Reservoir:
+    """The rows keep their order."""
+
     keys: np.ndarray
     rows: np.ndarray | ArrowTable
     size: int
@@ -26,7 +28,8 @@ class Reservoir:
         # The lowest few of many keys can be drawn directly, from the spacings between them.
         count = min(size, len(rows))
         keys = np.cumsum(rng.exponential(size=count) / (len(rows) - np.arange(count)))
-        return cls(keys, _take(rows, rng.choice(len(rows), count, replace=False)), size, len(rows))
+        chosen = np.sort(rng.choice(len(rows), count, replace=False, shuffle=False))
+        return cls(rng.permutation(keys), _take(rows, chosen), size, len(rows))
 
     def merged(self, other: Reservoir) -> Reservoir:
         if not len(self.keys) or not len(other.keys):

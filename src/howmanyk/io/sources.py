@@ -15,6 +15,8 @@ from howmanyk.io.inputs import cells_of
 from howmanyk.io.sheet import Cells, Hints, Sheet
 from howmanyk.threads import thread_count
 
+_SMALL_BYTES = 2**26
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Source:
@@ -36,6 +38,7 @@ class Source:
     decimal: str | None = None
     cells: Cells | None = None  # all of them, if they are in memory
     blocks: Blocks | None = None  # otherwise
+    is_small: bool = False  # several files that would fit in memory
     collection: DaskCollection | None = None  # whose labels stay lazy
 
     def __repr__(self) -> str:
@@ -114,10 +117,11 @@ def _opened(data: Data, hints: Hints) -> Source:
         return Source(cells=cells_of(read_stream(data, hints)))
     if not isinstance(data, str | os.PathLike):
         return Source(cells=cells_of(data, hints.header))
-    from howmanyk.io.pieces import parts_at
+    from howmanyk.io.pieces import files_at, parts_at
     from howmanyk.io.readers import read_file
 
     path = Path(data).expanduser()
     if (parts := parts_at(path.absolute(), hints)) is not None:
-        return Source(title=path.name, blocks=Blocks(parts))
+        size = sum(file.stat().st_size for file in files_at(path))
+        return Source(title=path.name, blocks=Blocks(parts), is_small=size < _SMALL_BYTES)
     return Source(title=path.name, cells=cells_of(read_file(path, hints), hints.header))

@@ -16,14 +16,26 @@ MISSING = (
 COMMONLY_MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "?")
 TRUTHS = ("false", "true")
 CURRENCY = "(?:us|ca|au|nz|hk|[acr])?[$€£¥₹₩₽₺₪₫₴₦฿¢]|usd|eur|gbp|chf|jpy|cny|inr|cad|aud|kr\\.?|zł|kč"
+MULTIPLIERS = {
+    "k": 3,
+    "m": 6,
+    "mm": 6,
+    "mn": 6,
+    "mio": 6,
+    "b": 9,
+    "bn": 9,
+    "mrd": 9,
+    "t": 12,
+    "tn": 12,
+}  # powers of ten
 GROUPING = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"
 # As programs write numbers: no leading zeros, and too short for an ID.
 PLAIN_NUMBER = r"-?(?:0|[1-9]\d{0,13})(?:\.\d+(?:[eE][-+]?\d\d?)?|e-\d\d)?"
-# A sign or a bracket and a currency, in either order; the digits; then a unit, and the end of a negative.
+# A sign or a bracket and a currency, in either order; the digits; then a unit, a currency, and the end of a negative.
 NUMBER = (
     rf"^(?P<sign>[-+(]?) ?(?P<currency>(?:{CURRENCY})?) ?(?P<late_sign>[-+(]?)"
     rf"(?P<digits>(?:\d{{1,3}}(?:{GROUPING}\d{{3}})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?|inf|infinity)"
-    rf" ?(?P<unit>(?:{CURRENCY}|%|°?[a-zμ/]{{1,5}}[23]?|°)?)(?P<end>[-)]?)$"
+    rf" ?(?P<unit>(?:%|°?[a-zμ/]{{1,5}}[23]?|°)??)(?: ?(?P<late_currency>{CURRENCY}))?(?P<end>[-)]?)$"
 )
 # The digits, for each decimal mark.
 DIGITS = {
@@ -57,10 +69,6 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).strip().lower().replace("\N{MINUS SIGN}", "-")
 
 
-def is_currency(text: str) -> bool:
-    return re.fullmatch(CURRENCY, text) is not None
-
-
 def numeral_in(text: str) -> Numeral | None:
     """The text must be tidy."""
     match = re.match(NUMBER, text, re.ASCII)
@@ -70,9 +78,7 @@ def numeral_in(text: str) -> Numeral | None:
     marks = "".join(mark for mark, pattern in DIGITS.items() if re.match(pattern, digits))
     if not marks:
         return None
-    if is_currency(match["unit"]):
-        return Numeral(digits, marks, unit="", currency=match["unit"])
-    return Numeral(digits, marks, match["unit"], match["currency"])
+    return Numeral(digits, marks, match["unit"], match["currency"] or match["late_currency"] or "")
 
 
 def kind_of(cell: str) -> CellKind:
