@@ -108,9 +108,8 @@ def files(targets, folder):
         seconds, dataset = quick(
             lambda path=path: Dataset.open(howmanyk.read(path), Context(threads=thread_count(None)))
         )
-        ours = quick(
-            partial(write_labels, list(dataset.source.sheets()), np.zeros(len(frame), int), folder / f"out.{suffix}")
-        )[0]
+        labels, target = np.zeros(len(frame), int), folder / f"out.{suffix}"
+        ours = quick(partial(write_labels, dataset.source, labels, target, thread_count(None)))[0]
         row(suffix, targets.at_least(reading / seconds, 2), targets.at_least(writing / ours, 2))
 
 

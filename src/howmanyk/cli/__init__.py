@@ -23,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns
     -------
     int
-        The exit code: 0 for an answer, 2 for bad input, and 130 after Ctrl-C.
+        The exit code: 0 for an answer, 2 for bad input, and 130 after Ctrl-C. SIGTERM or SIGHUP while a file is
+        written raises `SystemExit`, once the draft is removed.
 
     Examples
     --------

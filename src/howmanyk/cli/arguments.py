@@ -25,7 +25,10 @@ def _span(text: str) -> range:
 
 
 def _path(text: str) -> Path:
-    return Path(text).expanduser()
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:  # no such user, so the name itself starts with ~
+        return Path(text).absolute()
 
 
 def _estimate_parser() -> ArgumentParser:

@@ -5,32 +5,33 @@ from __future__ import annotations
 import csv
 import re
 import shlex
-import signal
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import howmanyk
+from howmanyk.cli.signals import unwinding_signals
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io import outputs, pieces
 from howmanyk.io.dataset import exact_matrix
-from howmanyk.io.labels import SUFFIXES, write_labels
+from howmanyk.io.excel_writer import check_fits
+from howmanyk.io.labels import write_labels
 from howmanyk.io.sheet import Sheet
 from howmanyk.io.sources import Source
-from howmanyk.io.writers import check_fits
 from howmanyk.notes import Note
 from howmanyk.optional import require
+from howmanyk.threads import thread_count
 
 
 def estimate(options: Namespace) -> howmanyk.Result:
     targets = [(options.save, outputs.MODELS), (options.report, outputs.PAGES), (options.plot, outputs.PICTURES)]
-    _check_outputs([options.file], [(options.labels, SUFFIXES), *targets])
+    _check_outputs([options.file], [(options.labels, outputs.TABLES), *targets])
     source = _source(options)
     with _client(options.scheduler):
         result = howmanyk.estimate(
@@ -45,8 +46,8 @@ def estimate(options: Namespace) -> howmanyk.Result:
             n_jobs=options.jobs,
             progress=True,
         )
-    with _tidy_interrupts():
-        notes = _write_labels(options, source, result.labels)
+    with unwinding_signals():
+        notes = _write_labels(options, source, result.model, result.labels)
         result = replace(result, data_notes=[*result.data_notes, *notes], as_flags=True)
         if options.save:
             result.save(options.save)
@@ -58,12 +59,12 @@ def estimate(options: Namespace) -> howmanyk.Result:
 
 
 def assign(options: Namespace) -> howmanyk.Assignment:
-    _check_outputs([options.file, options.model], [(options.labels, SUFFIXES)])
+    _check_outputs([options.file, options.model], [(options.labels, outputs.TABLES)])
     model, source = howmanyk.load(options.model), _source(options)
     with _client(options.scheduler):
         found = model.assign(source.on_dask() if options.scheduler else source, n_jobs=options.jobs, progress=True)
-    with _tidy_interrupts():
-        notes = _write_labels(options, source, found.labels)
+    with unwinding_signals():
+        notes = _write_labels(options, source, model, found.labels)
     return replace(found, data_notes=[*found.data_notes, *notes], as_flags=True)
 
 
@@ -136,11 +137,12 @@ def _command_line(options: Namespace) -> str:
     return shlex.join(["howmanyk", *words])
 
 
-def _write_labels(options: Namespace, source: Source, labels: np.ndarray) -> list[Note]:
+def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, labels: np.ndarray) -> list[Note]:
     notes = [Note("not_on_dask")] if options.scheduler and source.blocks is None else []
     if options.labels:
-        check_fits(options.labels, len(labels), 0)
-        if (name := write_labels(source.sheets(), labels, options.labels)) != "cluster":
+        marks = {one.decimal for one in model._saved.model.preprocessor.schema.formats.values()}
+        decimal = options.decimal or ("," if "," in marks else ".")
+        if (name := write_labels(source, labels, options.labels, thread_count(options.jobs), decimal)) != "cluster":
             notes.append(Note("label_column", name=name))
     return notes
 
@@ -153,16 +155,3 @@ def _save_overview(result: howmanyk.Result, target: Path) -> None:
     with outputs.replacing(target) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a letter that the font lacks is plain to see in the picture
         overview(result, Figure(SIZE)).savefig(draft, dpi=130)
-
-
-@contextmanager
-def _tidy_interrupts() -> Iterator[None]:
-    """While a file is half written, Ctrl-C must unwind, so that the draft is removed."""
-    abrupt = signal.getsignal(signal.SIGINT) == signal.SIG_DFL
-    if abrupt:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        if abrupt:
-            signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -2,50 +2,77 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from howmanyk.aliases import ArrowArray, ArrowTable
+from howmanyk.aliases import ArrowTable
 from howmanyk.errors import InputError
 from howmanyk.io.append import append_to_lines
-from howmanyk.io.outputs import replacing
-from howmanyk.io.readers import COMPRESSIONS
+from howmanyk.io.excel_writer import check_fits, write_workbook
+from howmanyk.io.lines import is_ascii
+from howmanyk.io.outputs import TYPED, format_at, writing
+from howmanyk.io.retyping import numbers_or_text
 from howmanyk.io.sheet import Sheet
-from howmanyk.io.spelling import PLAIN_NUMBER
-from howmanyk.io.writers import WRITERS, write_delimited
-from howmanyk.threads import run_each, thread_count
+from howmanyk.io.sources import Source
+from howmanyk.io.unify import common_schema, conformed, fits
+from howmanyk.io.values import Column
+from howmanyk.io.writers import Rows, write_delimited, write_json_lines, write_parquet
+from howmanyk.threads import run_each
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab", ".parquet", ".xlsx", ".jsonl", *COMPRESSIONS, "")
+JOINED_CELLS = 2**24  # text in pieces is joined up to this size, to see which columns are numbers
+_TABBED = (".tsv", ".tab")
+
+Pieces = Iterator[tuple[Sheet, np.ndarray]]  # each with its labels
 
 
-def write_labels(sheets: Iterable[Sheet], labels: np.ndarray, target: Path) -> str:
-    """Write the pieces of a table one after another, and return the new column's name."""
-    rest = _read_ahead(iter(sheets))
-    first = next(rest)
-    taken = {name.casefold() for name in first.names}
-    name = next(name for n in range(1, len(taken) + 2) if (name := f"cluster_{n}".removesuffix("_1")) not in taken)
-    compression = COMPRESSIONS.get(target.suffix.lower())
-    suffix = Path(target.stem if compression else target.name).suffix.lower()
-    pieces = _with_labels(chain([first], rest), labels)
-    with replacing(target) as draft, compression.open(draft, "wb") if compression else draft.open("wb") as file:
-        if first.text and suffix not in WRITERS and (suffix != ".tsv" or first.text.separator == "\t"):
-            for sheet, own in pieces:
-                append_to_lines(sheet, first, own, name, file)
-            return name
-        # Only a whole column shows that none of its cells would change as a number.
-        as_numbers = bool(first.text) and suffix in WRITERS and len(first) == len(labels)
-        tables = (_labelled(sheet, first.names, own, name, as_numbers) for sheet, own in pieces)
-        if suffix in WRITERS:
-            WRITERS[suffix](tables, file)
-        else:
-            write_delimited(tables, file, "\t" if suffix in (".tsv", ".tab") else ",", guard=not first.text)
-    return name
+class _PiecesDiffer(Exception):
+    """A later piece does not fit the output that the first one began."""
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What all the pieces have in common."""
+
+    names: list[str]
+    schema: pa.Schema | None = None  # for Parquet; None stands for the first piece's
+    keeps_lines: bool = True
+
+    @property
+    def label_name(self) -> str:
+        taken = {name.casefold() for name in self.names}
+        return next(name for n in count(1) if (name := f"cluster_{n}".removesuffix("_1")) not in taken)
+
+
+def write_labels(source: Source, labels: np.ndarray, target: Path, threads: int, decimal: str = ".") -> str:
+    """Return the new column's name. `decimal` is the mark with which numbers in text were read.
+
+    The first piece stands for all, so that large files are read once. If a later one differs, writing starts again.
+    """
+    pieces = partial(_pieces, source, labels, threads)
+    write = partial(_write, target=target, n_rows=len(labels), threads=threads, decimal=decimal)
+    try:
+        return write(pieces(), None)
+    except _PiecesDiffer:
+        plan = _surveyed(pieces, with_types=format_at(target) == ".parquet")
+    return write(pieces(), plan)
+
+
+def _pieces(source: Source, labels: np.ndarray, threads: int) -> Pieces:
+    done = 0
+    for sheet in _read_ahead(source.sheets()) if threads > 1 and source.blocks else source.sheets():
+        if done + len(sheet) <= len(labels):
+            yield sheet, labels[done : done + len(sheet)]
+        done += len(sheet)
+    if done != len(labels):
+        raise InputError(f"the input changed while it was read: it had {len(labels):,} rows, and now has {done:,}")
 
 
 def _read_ahead(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
@@ -57,25 +84,76 @@ def _read_ahead(sheets: Iterator[Sheet]) -> Iterator[Sheet]:
             yield sheet
 
 
-def _with_labels(sheets: Iterator[Sheet], labels: np.ndarray) -> Iterator[tuple[Sheet, np.ndarray]]:
-    done = 0
-    for sheet in sheets:
-        if done + len(sheet) <= len(labels):
-            yield sheet, labels[done : done + len(sheet)]
-        done += len(sheet)
-    if done != len(labels):
-        raise InputError(f"the input changed while it was read: it had {len(labels):,} rows, and now has {done:,}")
+def _surveyed(pieces: Callable[[], Pieces], with_types: bool) -> _Plan:
+    plan = _Plan(list({name: None for sheet, _ in pieces() for name in sheet.names}), keeps_lines=False)
+    if not with_types:
+        return plan
+    return replace(plan, schema=common_schema(lambda: (_rows(plan, *piece).as_arrow() for piece in pieces())))
 
 
-def _labelled(sheet: Sheet, names: list[str], labels: np.ndarray, name: str, as_numbers: bool) -> ArrowTable:
-    columns = sheet.as_arrow().select(names).columns
-    columns = run_each(_typed, columns, thread_count(None)) if as_numbers else columns
-    return pa.table([*columns, labels.astype(np.int32)], [*names, name])
+def _write(pieces: Pieces, plan: _Plan | None, target: Path, n_rows: int, threads: int, decimal: str) -> str:
+    first, own = next(pieces)
+    pieces, plan, kind = chain([(first, own)], pieces), plan or _Plan(first.names), format_at(target)
+    check_fits(target, n_rows, len(plan.names))
+    separator = "\t" if kind in _TABBED else ","
+    if first.text and kind not in TYPED and (kind != ".tsv" or first.text.separator == "\t"):
+        if plan.keeps_lines:
+            with writing(target) as file:
+                _append(pieces, first, plan.label_name, file)
+            return plan.label_name
+        separator = separator if first.text.separator == " " else first.text.separator
+    rows: Iterator[Rows] = (_rows(plan, *piece) for piece in pieces)
+    schema = plan.schema
+    if first.text and kind in TYPED and (len(first) == n_rows or n_rows * len(plan.names) <= JOINED_CELLS):
+        held = list(rows)
+        if all(piece.was_text for piece in held):
+            held, schema = [_with_numbers(held, decimal, threads)], None
+        rows = iter(held)
+    with writing(target) as file:
+        if kind == ".parquet":
+            write_parquet(_in_one_schema(rows, schema), file)
+        elif kind == ".xlsx":
+            write_workbook(rows, file)
+        elif kind == ".jsonl":
+            write_json_lines(rows, file, threads)
+        else:
+            write_delimited(rows, file, threads, separator)
+    return plan.label_name
 
 
-def _typed(cells: ArrowArray) -> ArrowArray:
-    """Plain numbers become numbers. Anything that would change, such as a leading zero, stays text."""
-    values = pc.if_else(pc.is_in(cells, pa.array(["", "NA", "NaN", "nan"])), None, cells)
-    if not pc.all(pc.match_substring_regex(values, f"^{PLAIN_NUMBER}$")).as_py():
-        return cells
-    return values.cast(pa.float64() if pc.any(pc.match_substring_regex(values, "[.e]")).as_py() else pa.int64())
+def _append(pieces: Pieces, first: Sheet, name: str, file: IO[bytes]) -> None:
+    """Lines are kept as they are only if all the pieces are written alike."""
+    assert first.text
+    for sheet, labels in pieces:
+        if not sheet.text or (sheet.names, sheet.text.separator) != (first.names, first.text.separator):
+            raise _PiecesDiffer
+        if sheet.text.encoding != first.text.encoding and not is_ascii(sheet.text.content):
+            raise _PiecesDiffer
+        append_to_lines(sheet, first, labels, name, file)
+
+
+def _rows(plan: _Plan, sheet: Sheet, labels: np.ndarray) -> Rows:
+    own: dict[str, Column] = {name: sheet.exact.get(at, sheet.columns[at]) for at, name in enumerate(sheet.names)}
+    if not own.keys() <= set(plan.names):
+        raise _PiecesDiffer
+    columns = [own[name] if name in own else pa.nulls(len(sheet), pa.string()) for name in plan.names]
+    clusters = pa.array(labels.astype(np.int32))
+    return Rows([*plan.names, plan.label_name], [*columns, clusters], bool(sheet.text), sheet.json_rows)
+
+
+def _with_numbers(pieces: list[Rows], decimal: str, threads: int) -> Rows:
+    """Only a whole column shows that none of its cells would change as a number."""
+    *columns, clusters = pa.concat_tables(
+        [pa.table(piece.columns, piece.names) for piece in pieces], promote_options="permissive"
+    ).columns
+    return Rows(pieces[0].names, [*run_each(partial(numbers_or_text, decimal=decimal), columns, threads), clusters])
+
+
+def _in_one_schema(pieces: Iterator[Rows], surveyed: pa.Schema | None) -> Iterator[ArrowTable]:
+    tables = map(Rows.as_arrow, pieces)
+    first = next(tables)
+    schema = surveyed or common_schema(lambda: [first])
+    for table in chain([first], tables):
+        if not surveyed and not fits(table, schema):
+            raise _PiecesDiffer
+        yield conformed(table, schema)

@@ -1,17 +1,37 @@
 """Output files: checked before the work starts, and written whole or not at all."""
 
+import bz2
+import gzip
+import lzma
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import IO, cast
 
 from howmanyk.errors import InputError
 
 MODELS = (".json",)
 PAGES = (".html", ".htm")
 PICTURES = (".png", ".svg", ".pdf")
+TYPED = (".parquet", ".xlsx", ".jsonl")
+TABLES = (".csv", ".tsv", ".txt", ".dat", ".data", ".tab", *TYPED, "")
+STANDARD_INPUT = Path("-")
+
+# Each takes the open file, and the name that gzip stores in it.
+_PACKERS: dict[str, Callable[[IO[bytes], str], IO[bytes]]] = {
+    ".gz": lambda file, name: cast(IO[bytes], gzip.GzipFile(name, "wb", fileobj=file)),
+    ".bz2": lambda file, name: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file, name: lzma.LZMAFile(file, "wb"),  # noqa: SIM115
+}
+
+
+def format_at(target: Path) -> str:
+    """The suffix that names a table's format, under any compression."""
+    return Path(target.stem if target.suffix.lower() in _PACKERS else target.name).suffix.lower()
 
 
 def check_output(target: Path, suffixes: tuple[str, ...], *others: Path) -> None:
@@ -19,21 +39,36 @@ def check_output(target: Path, suffixes: tuple[str, ...], *others: Path) -> None
     if target.is_dir():
         raise InputError(f"cannot write {target}: it is a folder")
     for other in others:
-        if target.resolve() == other.resolve() or (target.exists() and other.exists() and target.samefile(other)):
-            raise InputError(f"cannot write {target}: that would overwrite {other}; choose another name")
-    if target.suffix.lower() not in suffixes:
-        raise InputError(f"cannot write {target}: its name must end in {', '.join(filter(None, suffixes))}")
-    folder = target.resolve().parent
-    if not folder.is_dir():
+        if _is_same(target, other):
+            name = "the standard input" if other == STANDARD_INPUT else other
+            raise InputError(f"cannot write {target}: that would overwrite {name}; choose another name")
+    if (format_at(target) if suffixes == TABLES else target.suffix.lower()) not in suffixes:
+        packed = f", and may then have {', '.join(_PACKERS)}" if suffixes == TABLES else ""
+        raise InputError(f"cannot write {target}: its name must end in {', '.join(filter(None, suffixes))}{packed}")
+    real = _real(target)
+    if not real.parent.is_dir():
         raise InputError(f"cannot write {target}: there is no folder {target.parent}")
-    if not os.access(folder, os.W_OK) or (target.exists() and not (target.is_file() and os.access(target, os.W_OK))):
+    is_barred = os.path.lexists(real) and not (real.is_file() and os.access(real, os.W_OK))
+    if is_barred or not os.access(real.parent, os.W_OK):
         raise InputError(f"cannot write {target}: permission denied, or it is not an ordinary file")
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
+
+
+def _is_same(target: Path, other: Path) -> bool:
+    try:
+        about = os.fstat(sys.stdin.fileno()) if other == STANDARD_INPUT else other.stat()
+        return os.path.samestat(_real(target).stat(), about)
+    except (OSError, ValueError):  # one is not there yet
+        return _real(target) == _real(other)
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """A path to write to, which takes the target's place only if all goes well."""
-    target = target.resolve()
+    target = _real(target)
     draft = target.with_name(f".howmanyk-{secrets.token_hex(4)}{target.suffix}")
     try:
         draft.touch()
@@ -45,3 +80,15 @@ def replacing(target: Path) -> Iterator[Path]:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[IO[bytes]]:
+    """The draft as an open file, compressed if the name says so."""
+    pack = _PACKERS.get(target.suffix.lower())
+    with (
+        replacing(target) as draft,
+        draft.open("wb") as file,
+        pack(file, target.name) if pack else nullcontext(file) as packed,
+    ):
+        yield packed

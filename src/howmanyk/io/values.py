@@ -1,0 +1,102 @@
+"""Cells as Python values, as text and as JSON, for output that lacks their own type."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import math
+from typing import TypeAlias
+
+import msgspec
+import pyarrow as pa
+
+from howmanyk.aliases import ArrowArray
+
+Column: TypeAlias = "ArrowArray | list[object]"  # a list, where no one Arrow type holds every cell
+
+_NANOSECONDS = 10**9  # in a second
+_WHOLE_DIGITS = 15  # that a float always keeps
+LARGEST_WHOLE = 10**_WHOLE_DIGITS
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def unwrapped(cells: ArrowArray) -> ArrowArray:
+    """The same values, in a type that Arrow's functions take."""
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    if cells.type == pa.string_view():
+        return cells.cast(pa.large_string())
+    return cells.cast(pa.float32()) if cells.type == pa.float16() else cells
+
+
+def python_values(cells: Column) -> list[object]:
+    """Times that Python cannot hold, for their nanoseconds or their year, come as text."""
+    if isinstance(cells, list):
+        return cells
+    cells = unwrapped(cells)
+    try:
+        return cells.cast(_in_microseconds(cells.type)).to_pylist()
+    except (pa.ArrowInvalid, OverflowError):
+        if pa.types.is_nested(cells.type):
+            return cells.to_pylist()
+        if pa.types.is_duration(cells.type):
+            counts = cells.cast(pa.duration("ns")).cast(pa.int64()).to_pylist()
+            return [None if count is None else _clock(count) for count in counts]
+        return cells.cast(pa.string()).to_pylist()
+
+
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+
+
+def _clock(nanoseconds: int) -> str:
+    """A duration as a spreadsheet shows it: 26:00:00.5."""
+    seconds, fraction = divmod(abs(nanoseconds), _NANOSECONDS)
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{'-' if nanoseconds < 0 else ''}{hours}:{minutes:02}:{seconds:02}" + f".{fraction:09}".rstrip(".0")
+
+
+def spelt(value: object) -> str | None:
+    """None for a missing value."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else repr(value).removesuffix(".0")
+    if isinstance(value, dict | list | tuple):
+        return as_json(value)
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if isinstance(value, datetime.timedelta):
+        return _clock(value // datetime.timedelta(microseconds=1) * 1000)
+    return str(value)
+
+
+def text_column(cells: Column) -> ArrowArray:
+    if not isinstance(cells, list) and is_text((cells := unwrapped(cells)).type):
+        return cells.cast(pa.string())
+    return pa.array(map(spelt, python_values(cells)), pa.string())
+
+
+def as_json(value: object) -> str:
+    """JSON has no NaN, which becomes null, and no infinity, which becomes the text "inf"."""
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        value = spelt(value)
+    text = _ENCODER.encode(value)
+    return (_ENCODER.encode(_finite(value)) if b"null" in text else text).decode()  # msgspec writes null for both
+
+
+def _finite(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _finite(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return repr(value) if isinstance(value, float) and math.isinf(value) else value
