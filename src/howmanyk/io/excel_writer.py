@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING
 
 from howmanyk.errors import InputError
+from howmanyk.io.output_cells import LARGEST_WHOLE, python_values, spelt
 from howmanyk.io.outputs import format_at
-from howmanyk.io.values import LARGEST_WHOLE, python_values, spelt
 from howmanyk.io.writers import Rows
 
 if TYPE_CHECKING:

@@ -18,12 +18,12 @@ from howmanyk.errors import InputError
 from howmanyk.io.append import append_to_lines
 from howmanyk.io.excel_writer import check_fits, write_workbook
 from howmanyk.io.lines import is_ascii
+from howmanyk.io.output_cells import Column
 from howmanyk.io.outputs import TYPED, format_at, writing
 from howmanyk.io.retyping import numbers_or_text
 from howmanyk.io.sheet import Sheet
 from howmanyk.io.sources import Source
 from howmanyk.io.unify import common_schema, conformed, fits
-from howmanyk.io.values import Column
 from howmanyk.io.writers import Rows, write_delimited, write_json_lines, write_parquet
 from howmanyk.threads import run_each
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
+from howmanyk.io.output_cells import text_column
 from howmanyk.io.spelling import PLAIN_NUMBER
-from howmanyk.io.values import text_column
 
 _GAPS = ("", "NA", "NaN", "nan")
 _SAFE_LETTERS = 16  # a point and 15 digits, which a float always keeps

@@ -17,8 +17,17 @@ import pyarrow.csv
 
 from howmanyk.aliases import ArrowArray, ArrowTable
 from howmanyk.io.lines import concatenated
+from howmanyk.io.output_cells import (
+    LARGEST_WHOLE,
+    Column,
+    as_json,
+    is_text,
+    python_values,
+    spelt,
+    text_column,
+    unwrapped,
+)
 from howmanyk.io.retyping import one_type
-from howmanyk.io.values import LARGEST_WHOLE, Column, as_json, is_text, python_values, spelt, text_column, unwrapped
 from howmanyk.threads import run_each
 
 _BATCH_CELLS, _FEWEST_BATCH_ROWS, _BATCHES_PER_THREAD = 2**16, 256, 8
