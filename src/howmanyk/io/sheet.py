@@ -51,10 +51,14 @@ class Text:
 @dataclass(frozen=True)
 class Sheet:
     headers: list[str] | None
-    columns: list[ArrowArray]
+    columns: list[ArrowArray]  # the source's own, with their types; what is nested stays so
     records: np.ndarray | None = None  # each row's position in a file, from 0 and counting every row of it
     text: Text | None = None
     notes: list[Note] = field(default_factory=list)
+    # By position, the cells that no one Arrow type holds unchanged. `columns` then has a spelling for analysis only.
+    exact: dict[int, list[object]] = field(default_factory=dict)
+    json_rows: list[object] | None = None  # JSON's records or arrays, as they were parsed
+    index_columns: list[str] = field(default_factory=list)  # those of `names` that the format calls a saved index
 
     @classmethod
     def of(cls, array: np.ndarray) -> Sheet:
