@@ -272,6 +272,9 @@ LONG_ID = 2**62 + 1
         (["2", "2.0"], None),
         (["0.00001", "1e-05"], None),
         (["007", "8"], None),
+        (["1.5"] * 200 + ["01.5"], None),
+        (["1.5"] * 200 + ["inf"], None),
+        (["1.5"] * 200 + [str(LONG_ID)], None),
         ([str(LONG_ID), "8"], None),
         (["0.1234567890123456789012", "0.5"], None),
         (["NA", "EU"], None),
@@ -417,6 +420,13 @@ def test_text_files_that_are_written_differently_are_joined(tmp_path, columns, o
     written = pd.read_csv(tmp_path / "out.csv", dtype=str)
     assert written[list(CELLS)].to_numpy().tolist() == CELLS.to_numpy().tolist()
     assert (written.cluster[80:] == "2").all()
+
+
+def test_a_later_file_may_have_letters_that_the_first_encoding_lacks(tmp_path):
+    (tmp_path / "1.csv").write_text("x;y;v\n1;2;größer\n", "cp1252")
+    (tmp_path / "2.csv").write_text("x;y;v\n3;4;東京\n", "utf-8")
+    written = relabel(tmp_path / "[12].csv", tmp_path / "out.csv").read_text("utf-8")
+    assert written == "x;y;v;cluster\n1;2;größer;0\n3;4;東京;0\n"
 
 
 def test_a_column_that_only_a_later_file_has_is_kept(tmp_path):

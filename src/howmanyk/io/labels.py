@@ -17,7 +17,6 @@ from howmanyk.aliases import ArrowTable
 from howmanyk.errors import InputError
 from howmanyk.io.append import append_to_lines
 from howmanyk.io.excel_writer import check_fits, write_workbook
-from howmanyk.io.lines import is_ascii
 from howmanyk.io.output_cells import Column
 from howmanyk.io.outputs import TYPED, format_at, writing
 from howmanyk.io.retyping import numbers_or_text
@@ -127,7 +126,8 @@ def _append(pieces: Pieces, first: Sheet, name: str, file: IO[bytes]) -> None:
     for sheet, labels in pieces:
         if not sheet.text or (sheet.names, sheet.text.separator) != (first.names, first.text.separator):
             raise _PiecesDiffer
-        if sheet.text.encoding != first.text.encoding and not is_ascii(sheet.text.content):
+        may_lack_letters = first.text.encoding != sheet.text.encoding and not first.text.encoding.startswith("utf")
+        if may_lack_letters and not bytes(sheet.text.content).isascii():
             raise _PiecesDiffer
         append_to_lines(sheet, first, labels, name, file)
 
