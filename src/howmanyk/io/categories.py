@@ -17,7 +17,7 @@ _MOST_LEVELS = 50  # a column with more is text
 
 def levels_of(cells: ArrowArray) -> tuple[np.ndarray, list[str]]:
     """Codes and sorted levels. Each level keeps the spelling of its first cell."""
-    text = cells.cast(pa.string())
+    text = cells if pa.types.is_large_string(cells.type) else cells.cast(pa.string())
     spellings = pc.unique(text)
     keys = tidied(spellings)
     levels = pc.unique(keys).drop_null().sort()

@@ -1,26 +1,39 @@
 """Bring a sheet's columns to three types: floats, text and dates."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.io.sheet import Sheet, check_width
 
+_MOST_STRING_BYTES = 2**30  # Arrow's ordinary strings end at twice this
 _NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal, pa.types.is_null)
 _TEXT = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
 
 def flat_columns(sheet: Sheet) -> dict[str, ArrowArray]:
-    """A column of equal lists, such as embeddings, becomes many."""
+    """A column of equal lists, such as embeddings, becomes many. Nested objects become columns with dotted names."""
     columns: dict[str, ArrowArray] = {}
-    for name, cells in zip(sheet.names, sheet.columns, strict=True):
-        if _holds_vectors(cells):
-            flat = pc.list_flatten(cells).to_numpy(zero_copy_only=False).reshape(len(cells), -1)
-            columns |= {f"{name}[{at}]": pa.array(values) for at, values in enumerate(flat.T)}
-        else:
+    names = dict.fromkeys(sheet.names)
+    for whole, nested in zip(names, sheet.columns, strict=True):
+        for name, cells in _flattened(whole, nested):
+            while name in columns or (name != whole and name in names):
+                name += "_"
             columns[name] = cells
     check_width(len(columns))
     return columns
+
+
+def index_names(sheet: Sheet) -> set[str]:
+    """Those of the flat columns that come from a saved index."""
+    if not sheet.index_columns:
+        return set()
+    pairs = zip(sheet.names, sheet.columns, strict=True)
+    return {name for whole, cells in pairs if whole in sheet.index_columns for name, _ in _flattened(whole, cells)}
 
 
 def is_text(cells: ArrowArray) -> bool:
@@ -38,22 +51,46 @@ def plain(cells: ArrowArray) -> ArrowArray:
     if pa.types.is_duration(kind):
         microseconds = cells.cast(pa.duration("us"), safe=False).cast(pa.int64())
         return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
-    if pa.types.is_temporal(kind):
+    if pa.types.is_temporal(kind) and not pa.types.is_interval(kind):
         return cells
-    if is_text(cells):
-        return cells.cast(pa.string())
-    return pa.array([None if value is None else f"[{value}]" for value in cells.to_pylist()], pa.string())
+    if not is_text(cells):
+        cells = pa.array([None if value is None else f"[{value}]" for value in cells.to_pylist()], pa.large_string())
+    return cells.cast(pa.large_string() if cells.get_total_buffer_size() > _MOST_STRING_BYTES else pa.string())
 
 
 def _decoded(cells: ArrowArray) -> ArrowArray:
-    if pa.types.is_string_view(cells.type.value_type):  # Arrow cannot look values up in Polars' kind of dictionary
-        cells = cells.cast(pa.dictionary(cells.type.index_type, pa.string()))
+    if any(test(cells.type.value_type) for test in _TEXT):  # spelt out, the text may outgrow ordinary strings
+        cells = cells.cast(pa.dictionary(cells.type.index_type, pa.large_string()))
     return cells.cast(cells.type.value_type)
 
 
-def _holds_vectors(cells: ArrowArray) -> bool:
-    if pa.types.is_dictionary(cells.type):
-        return False
-    inner = getattr(cells.type, "value_type", pa.null())
-    is_numeric = pa.types.is_floating(inner) or pa.types.is_integer(inner)
-    return bool(is_numeric and not cells.null_count and len(pc.unique(pc.list_value_length(cells))) == 1)
+def _flattened(name: str, cells: ArrowArray) -> Iterator[tuple[str, ArrowArray]]:
+    kind = cells.type
+    # What pandas stores for an interval or a period is no measurement.
+    if isinstance(kind, pa.BaseExtensionType) and not kind.extension_name.startswith("pandas."):
+        chunks = [chunk.storage for chunk in getattr(cells, "chunks", [cells])]
+        yield from _flattened(name, pa.chunked_array(chunks, kind.storage_type))
+    elif pa.types.is_struct(kind) and kind.num_fields:
+        for field, inner in zip(kind, cells.flatten(), strict=True):
+            yield from _flattened(f"{name}.{field.name}", inner)
+    elif (vectors := _vectors(cells)) is not None:
+        yield from ((f"{name}[{at}]", pa.array(values)) for at, values in enumerate(vectors.T))
+    else:
+        yield name, cells
+
+
+def _vectors(cells: ArrowArray) -> np.ndarray | None:
+    """A row of numbers for each cell, if the cells are lists of one length."""
+    inner = cells.type.value_type if isinstance(cells.type, _LISTS) else pa.null()
+    if not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
+        return None
+    lengths = pc.unique(pc.list_value_length(cells)).drop_null().to_pylist()
+    if len(lengths) != 1 or not lengths[0]:
+        return None
+    check_width(lengths[0])
+    present = pc.list_flatten(cells).to_numpy(zero_copy_only=False).reshape(-1, lengths[0])
+    if not cells.null_count:
+        return present
+    vectors = np.full((len(cells), lengths[0]), np.nan, np.result_type(present, np.float32))
+    vectors[cells.is_valid().to_numpy(zero_copy_only=False)] = present
+    return vectors

@@ -1,9 +1,12 @@
-"""Data frames, records and grids of Python values, as Arrow columns."""
+"""Data frames, records and rows of Python values, as sheets."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import zip_longest
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, zip_longest
 from typing import Any
 
 import numpy as np
@@ -11,9 +14,11 @@ import pyarrow as pa
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
-from howmanyk.io.layout import HEAD_ROWS, body_of, find_layout
+from howmanyk.io.python_cells import as_text, column_of, is_too_sparse, values_under
 from howmanyk.io.sheet import Sheet, check_width
 from howmanyk.io.spelling import CellKind, kind_of
+
+_UNNAMED_INDEX = r"__index_level_\d+__|__null_dask_index__"  # these outlive the metadata when other tools copy a file
 
 
 def from_frame(frame: Any) -> Sheet:  # Any, since each library's frame is known only by its methods
@@ -25,80 +30,115 @@ def from_frame(frame: Any) -> Sheet:  # Any, since each library's frame is known
     if isinstance(frame, Mapping) or hasattr(frame, "iloc"):
         check_width(len(frame.keys()))
         pairs = list(frame.items())  # column by column, since pandas allows mixed types and repeated names
-        columns = [as_column(values) for _, values in pairs]
-        if len({len(column) for column in columns}) > 1:
-            raise InputError(f"the columns differ in length: {sorted({len(column) for column in columns})}")
-        return Sheet([" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name, _ in pairs], columns)
+        return _sheet([header_of(name) for name, _ in pairs], [_as_column(values) for _, values in pairs])
     table = pa.table(frame)
     check_width(table.num_columns)
-    return Sheet(table.column_names, table.columns)
+    return with_index(Sheet(table.column_names, list(map(_laid_out, table.columns))), saved_index(table.schema))
+
+
+def _laid_out(cells: ArrowArray) -> ArrowArray:
+    """The same values, in a layout from which Arrow can take rows. It cannot from runs, or from views of text."""
+    if pa.types.is_run_end_encoded(cells.type):
+        import pyarrow.compute as pc
+
+        cells = pc.run_end_decode(cells)
+    return cells if (kind := _without_views(cells.type)) == cells.type else cells.cast(kind)
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in kind])
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _without_views(kind.value_type), kind.ordered)
+    if pa.types.is_large_list(kind):
+        return pa.large_list(_without_views(kind.value_type))
+    if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.list_(kind.value_field.with_type(_without_views(kind.value_type)), getattr(kind, "list_size", -1))
+    if pa.types.is_binary_view(kind):
+        return pa.large_binary()
+    return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+
+def saved_index(schema: pa.Schema) -> list[str]:
+    """The columns in which pandas or Dask saved an index."""
+    declared = (schema.pandas_metadata or {}).get("index_columns", [])
+    return [name for name in schema.names if name in declared or re.fullmatch(_UNNAMED_INDEX, name)]
+
+
+def with_index(sheet: Sheet, headers: Collection[object]) -> Sheet:
+    if not headers or not sheet.headers:
+        return sheet
+    pairs = zip(sheet.names, sheet.headers, strict=True)
+    return replace(sheet, index_columns=[name for name, header in pairs if header in headers])
+
+
+def header_of(name: object) -> str:
+    return " ".join(map(str, name)) if isinstance(name, tuple | list) else str(name)
+
+
+def from_values(headers: list[str] | None, columns: Iterable[Sequence[object]]) -> Sheet:
+    """Columns of Python values."""
+    arrays: list[ArrowArray] = []
+    exact = {}
+    for at, values in enumerate(columns):
+        cells, is_exact = column_of(values)
+        arrays.append(cells)
+        if not is_exact:
+            exact[at] = list(values)
+    return replace(_sheet(headers, arrays), exact=exact)
 
 
 def from_records(records: Sequence[object]) -> Sheet:
-    """Rows that are dicts. Nested dicts become columns with dotted names."""
-    if odd := [number for number, record in enumerate(records, 1) if not isinstance(record, Mapping)]:
-        raise InputError(f"record {odd[0]} is not an object with named values, as the others are")
-    flat = [_flattened(record) for record in records if isinstance(record, Mapping)]
-    names = dict.fromkeys(name for record in flat for name in record)
-    return from_frame({name: [record.get(name) for record in flat] for name in names})
-
-
-def _flattened(record: Mapping[object, object], prefix: str = "") -> dict[str, object]:
-    flat: dict[str, object] = {}
-    for name, value in record.items():
-        flat |= _flattened(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {f"{prefix}{name}": value}
-    return flat
-
-
-def from_grid(grid: Sequence[Sequence[object]], header: bool | None) -> Sheet:
-    """A worksheet's rows, which may have titles, a header and totals."""
-    layout = find_layout([[as_text(value) for value in row] for row in grid[:HEAD_ROWS]], header)
-    body = grid[layout.start :]
-    for number, row in enumerate(body, layout.start + 1):
-        if len(row) > layout.width and any(as_text(value).strip() for value in row[layout.width :]):
-            raise InputError(f"row {number} has {len(row)} cells where the table has {layout.width}")
-    cells = [[None if value == "" else value for value in column] for column in zip_longest(*body)][: layout.width]
-    cells += [[None] * len(body)] * (layout.width - len(cells))
-    columns = list(map(as_column, cells))
-    _, records, notes = body_of(list(map(_spelt, columns)), layout)
-    if len(records) < len(body):  # without its totals and notes, a column may have another type
-        kept = (records - layout.start).tolist()
-        columns = [as_column([column[row] for row in kept]) for column in cells]
-    return Sheet(layout.headers, columns, records, notes=layout.notes + notes)
-
-
-def _spelt(cells: ArrowArray) -> ArrowArray:
-    is_plain = pa.types.is_floating(cells.type) or pa.types.is_string(cells.type)
-    return cells.cast(pa.string()).fill_null("") if is_plain else pa.array(map(as_text, cells.to_pylist()), pa.string())
-
-
-def from_rows(rows: list[list[object]], header: bool | None) -> Sheet:
-    """A caller's list of rows. Every row counts, but for a first one that names the columns."""
-    head = [[as_text(value) for value in row] for row in rows[:HEAD_ROWS]]
-    has_numbers = any(kind_of(cell) is CellKind.NUMBER for cell in head[-1])
-    named = header or (header is None and has_numbers and all(kind_of(cell) is CellKind.WORD for cell in head[0]))
-    return Sheet(
-        head[0] if named else None, [as_column(list(cells)) for cells in zip(*rows[bool(named) :], strict=True)]
-    )
-
-
-def as_text(value: object) -> str:
-    if value is None or value != value:
-        return ""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else str(value)
-
-
-def as_column(values: Collection[object]) -> ArrowArray:
-    """Typed if the values agree on a type, and otherwise text."""
-    if hasattr(values, "iloc") and getattr(values, "dtype", None) in (np.float32, np.float64):
-        return pa.array(np.asarray(values))  # NaN already stands for a missing number, so none is looked for
-    try:
-        column = pa.array(values, from_pandas=True)
-        if isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
-            raise TypeError("pandas' intervals and periods are best kept as they print")
-        return column
-    except (pa.ArrowException, OverflowError, TypeError):
-        missing = values.isna() if hasattr(values, "isna") else [value is None for value in values]
-        return pa.array(
-            [None if absent else as_text(value) for value, absent in zip(values, missing, strict=True)], pa.string()
+    """Rows that are dicts."""
+    rows = [record if isinstance(record, dict) else _as_dict(record, at) for at, record in enumerate(records, 1)]
+    keys = dict.fromkeys(chain.from_iterable(rows))
+    if is_too_sparse(len(keys) * len(rows), sum(map(len, rows))):
+        odd = next(at for at, row in enumerate(rows, 1) if row.keys() != rows[0].keys())
+        raise InputError(
+            f"the keys keep changing from record {odd} on, so {len(rows):,} records would make {len(keys):,} columns "
+            "that are nearly all empty; give the records the same keys"
         )
+    check_width(len(keys))
+    return from_values(list(map(str, keys)), (values_under(key, rows) for key in keys))
+
+
+def from_rows(rows: Sequence[Sequence[object]], header: bool | None) -> Sheet:
+    """A list of rows. Every row counts, but for a first one that names the columns."""
+    lengths = list(map(len, rows))
+    check_width(width := max(lengths))
+    if is_too_sparse(width * len(rows), sum(lengths)):
+        raise InputError(f"record {lengths.index(width) + 1} has {width:,} values, far more than the others")
+    first, last = ([as_text(value) for value in rows[at]] for at in (0, -1))
+    has_numbers = any(kind_of(cell) is CellKind.NUMBER for cell in last)
+    if header or (header is None and has_numbers and all(kind_of(cell) is CellKind.WORD for cell in first)):
+        return from_values(first + [""] * (width - len(first)), (column[1:] for column in zip_longest(*rows)))
+    return from_values(None, zip_longest(*rows))
+
+
+def _sheet(headers: list[str] | None, columns: list[ArrowArray]) -> Sheet:
+    if len(lengths := {len(column) for column in columns}) > 1:
+        raise InputError(f"the columns differ in length: {sorted(lengths)}")
+    return Sheet(headers, columns)
+
+
+def _as_dict(record: object, number: int) -> dict[object, object]:
+    if not isinstance(record, Mapping):
+        raise InputError(f"record {number} is not an object with named values, as the others are")
+    return dict(record)
+
+
+def _as_column(values: Any) -> ArrowArray:  # Any, as for a frame
+    dtype = getattr(values, "dtype", None)
+    if hasattr(values, "iloc") and dtype in (np.float32, np.float64):
+        return pa.array(np.asarray(values))  # NaN already stands for a missing number, so none is looked for
+    if not isinstance(values, list | tuple) and str(dtype) != "object":
+        with suppress(pa.ArrowException, OverflowError, TypeError):
+            column = pa.array(values, from_pandas=True)
+            # pandas' intervals and periods are best kept as they print.
+            if not isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
+                return column
+        if hasattr(values, "isna"):
+            values = values.astype(str).mask(values.isna())
+    if hasattr(values, "isna"):
+        values = values.to_numpy(object, na_value=None)
+    return column_of(list(values)).cells

@@ -9,13 +9,15 @@ import pyarrow as pa
 from msgspec import structs
 
 from howmanyk.aliases import ArrowArray
+from howmanyk.errors import InputError
 from howmanyk.io.column_filter import ColumnFilter
-from howmanyk.io.convert import flat_columns, is_text, plain
+from howmanyk.io.convert import flat_columns, index_names, is_text, plain
 from howmanyk.io.number_formats import Conventions, NumberFormat, Style, style_of
 from howmanyk.io.numbers import to_matrix
 from howmanyk.io.schema import Schema
 from howmanyk.io.sheet import Sheet
 from howmanyk.io.table import Role, Strays, Table
+from howmanyk.notes import Note, Option
 
 _MOST_STRAYS = 0.3  # of a whole column; looser than for its sample, so that the two seldom disagree
 _INDEX_HEADERS = ("", "Unnamed: 0", "__index_level_0__")  # as pandas and R save their row numbers
@@ -24,10 +26,11 @@ _INDEX_HEADERS = ("", "Unnamed: 0", "__index_level_0__")  # as pandas and R save
 def infer_from_sheet(sheet: Sheet, wanted: ColumnFilter, decimal: str | None, threads: int) -> tuple[Schema, Table]:
     source = flat_columns(sheet)
     where = {name: at for at, name in enumerate(source)}
-    positions = {name: where[name] for name in wanted.apply(list(source))}
+    kept, notes = _without_index(wanted.apply(list(source)), sheet, wanted)
+    positions = {name: where[name] for name in kept}
     columns = {name: plain(cells) for name, cells in source.items() if name in positions}
     conventions = _conventions(source | columns, sheet, decimal)
-    formats, notes = {}, []
+    formats = {}
     for name, cells in columns.items():
         if name in conventions.styles:
             formats[name], doubts = conventions.format_of(name)
@@ -63,6 +66,16 @@ def adapted_formats(sheet: Sheet, schema: Schema, decimal: str | None) -> dict[s
         name: conventions.format_of(name, structs.replace(old, decimal=None) if has_moved else old)[0]
         for name, old in schema.formats.items()
     }
+
+
+def _without_index(names: list[str], sheet: Sheet, wanted: ColumnFilter) -> tuple[list[str], list[Note]]:
+    """A saved index is used only if the caller names it."""
+    if wanted.columns is not None or not (index := index_names(sheet).intersection(names)):
+        return names, []
+    if len(index) == len(names):
+        raise InputError("no usable column: there is only a saved index. To use it anyway, name it", keyword="columns")
+    note = Note("saved_index", columns=len(index), option=Option("columns"))
+    return [name for name in names if name not in index], [note]
 
 
 def _located(source: dict[str, ArrowArray], sheet: Sheet, schema: Schema) -> dict[str, ArrowArray]:
