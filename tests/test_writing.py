@@ -311,6 +311,7 @@ def test_thousands_do_not_become_decimals(tmp_path):
         (pa.array([b"\xff\x00"]), "/wA=", "/wA=", "/wA="),
         (pa.array(["é"]).dictionary_encode(), "é", "é", "é"),
         (pa.array(["é"], pa.string_view()), "é", "é", "é"),
+        (pa.DictionaryArray.from_arrays([0], pa.array(["é"], pa.string_view())), "é", "é", "é"),
         (pa.array([NOON], pa.timestamp("ns")), "2024-03-01 12:30:00", "2024-03-01 12:30:00", NOON),
         (pa.array([1], pa.timestamp("ns")), *["1970-01-01 00:00:00.000000001"] * 3),
         (pa.array([NOON.replace(microsecond=1)]), *["2024-03-01 12:30:00.000001"] * 3),
@@ -331,12 +332,12 @@ def test_each_type_in_each_format(tmp_path, cells, as_text, as_json, in_excel):
 
 
 def test_each_cell_of_a_mixed_column_keeps_its_type(tmp_path):
-    cells = [1.5, "N/A", NOON, True, None, "007", 3, 2.5, 4.5, 5.5]
+    cells = [1.5, "N/A", NOON, True, None, "007", 3.5, 2.5, 4.5, 5.5]
     book = openpyxl.Workbook()
     for row in [["x", "y", "v"], *([*point, cell] for point, cell in zip(X.tolist(), cells, strict=False))]:
         book.active.append(row)
     book.save(tmp_path / "in.xlsx")
-    texts = ["1.5", "N/A", str(NOON), "True", None, "007", "3", "2.5", "4.5", "5.5"]
+    texts = ["1.5", "N/A", str(NOON), "True", None, "007", "3.5", "2.5", "4.5", "5.5"]
     expected = {
         "out.xlsx": cells,
         "out.jsonl": [str(cell) if cell == NOON else cell for cell in cells],
@@ -376,6 +377,7 @@ def test_json_comes_back_as_it_was(tmp_path):
         ([Decimal("1.5")], [Decimal("100.25")], [Decimal("1.5"), Decimal("100.25")]),
         ([Decimal("0.10000000000000000001")], [0.5], ["0.10000000000000000001", "0.5"]),
         (pa.array(["a"]).dictionary_encode(), ["b"], ["a", "b"]),
+        (pa.array(["a"]).dictionary_encode(), pa.array(["b"]).dictionary_encode(), ["a", "b"]),
         (pa.array(["a"]).dictionary_encode(), [2], ["a", "2"]),
         (pa.array([NOON], pa.timestamp("ms")), [NOON.replace(microsecond=1)], [NOON, NOON.replace(microsecond=1)]),
         ([NOON.date()], [NOON], [datetime.datetime(2024, 3, 1), NOON]),

@@ -11,12 +11,12 @@ import msgspec
 import pyarrow as pa
 
 from howmanyk.aliases import ArrowArray
+from howmanyk.errors import InputError
 
 Column: TypeAlias = "ArrowArray | list[object]"  # a list, where no one Arrow type holds every cell
 
-_NANOSECONDS = 10**9  # in a second
-_WHOLE_DIGITS = 15  # that a float always keeps
-LARGEST_WHOLE = 10**_WHOLE_DIGITS
+_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+LARGEST_WHOLE = 10**15  # a float always keeps 15 digits
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
 
 
@@ -27,7 +27,9 @@ def is_text(kind: pa.DataType) -> bool:
 def unwrapped(cells: ArrowArray) -> ArrowArray:
     """The same values, in a type that Arrow's functions take."""
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        chunks = cells.chunks if isinstance(cells, pa.ChunkedArray) else [cells]
+        decoded = [unwrapped(chunk.dictionary).take(chunk.indices) for chunk in chunks]
+        return pa.chunked_array(decoded, unwrapped(pa.nulls(0, cells.type.value_type)).type)
     if cells.type == pa.string_view():
         return cells.cast(pa.large_string())
     return cells.cast(pa.float32()) if cells.type == pa.float16() else cells
@@ -40,13 +42,13 @@ def python_values(cells: Column) -> list[object]:
     cells = unwrapped(cells)
     try:
         return cells.cast(_in_microseconds(cells.type)).to_pylist()
-    except (pa.ArrowInvalid, OverflowError):
-        if pa.types.is_nested(cells.type):
-            return cells.to_pylist()
+    except (ValueError, OverflowError) as error:
         if pa.types.is_duration(cells.type):
-            counts = cells.cast(pa.duration("ns")).cast(pa.int64()).to_pylist()
-            return [None if count is None else _clock(count) for count in counts]
-        return cells.cast(pa.string()).to_pylist()
+            counts, step = cells.cast(pa.int64()).to_pylist(), _NANOSECONDS[cells.type.unit]
+            return [None if count is None else _clock(count * step) for count in counts]
+        if pa.types.is_temporal(cells.type):
+            return cells.cast(pa.string()).to_pylist()
+        raise InputError(f"a column of {cells.type} cannot be spelt out ({error}); write .parquet") from error
 
 
 def _in_microseconds(kind: pa.DataType) -> pa.DataType:
@@ -59,7 +61,7 @@ def _in_microseconds(kind: pa.DataType) -> pa.DataType:
 
 def _clock(nanoseconds: int) -> str:
     """A duration as a spreadsheet shows it: 26:00:00.5."""
-    seconds, fraction = divmod(abs(nanoseconds), _NANOSECONDS)
+    seconds, fraction = divmod(abs(nanoseconds), _NANOSECONDS["s"])
     minutes, seconds = divmod(seconds, 60)
     hours, minutes = divmod(minutes, 60)
     return f"{'-' if nanoseconds < 0 else ''}{hours}:{minutes:02}:{seconds:02}" + f".{fraction:09}".rstrip(".0")
@@ -76,7 +78,7 @@ def spelt(value: object) -> str | None:
     if isinstance(value, bytes):
         return base64.b64encode(value).decode()
     if isinstance(value, datetime.timedelta):
-        return _clock(value // datetime.timedelta(microseconds=1) * 1000)
+        return _clock(value // datetime.timedelta(microseconds=1) * _NANOSECONDS["us"])
     return str(value)
 
 
