@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from howmanyk.errors import InputError
-from howmanyk.io.lines import concatenated, cut_at, is_ascii, letters_of, line_bounds, records
+from howmanyk.io.lines import cells_in, concatenated, cut_at, letters_of, line_bounds, records
 from howmanyk.io.sheet import Sheet, Text
 
 _STRETCH_BYTES = 2**21
@@ -28,7 +28,7 @@ def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, f
     elif text.header_record is not None:
         skipped = text.header_record + 1
 
-    out = io.TextIOWrapper(file, first.text.encoding if is_ascii(text.content) else text.encoding, newline="")
+    out = io.TextIOWrapper(file, first.text.encoding, newline="")
     if text.has_mark and sheet is first:
         out.write("\ufeff")
     for record, content, bounds in _stretches(text, rows, len(sheet.columns)):
@@ -38,7 +38,12 @@ def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, f
             ends -= letters_of(content)[ends - 1] == letter
         start = bounds[np.clip(skipped - record, 0, len(bounds) - 1)]
         pieces = cut_at(content, np.concatenate([[start], ends, bounds[-1:]]))
-        out.write(concatenated(pieces, cells.take(np.append(choices[own], 0))).decode())
+        try:
+            out.write(concatenated(pieces, cells.take(np.append(choices[own], 0))).decode())
+        except UnicodeEncodeError as error:
+            raise InputError(
+                "the files differ in encoding, so they cannot be joined as text; write .parquet"
+            ) from error
     out.write("" if text.content[-1] in b"\r\n" else "\n")
     out.detach()
 
@@ -52,19 +57,21 @@ def _stretches(text: Text, rows: np.ndarray, width: int) -> Iterator[tuple[int, 
     while batch := list(islice(numbered, min(step, 1000))):
         wanted = set(rows[slice(*np.searchsorted(rows, [start, start + len(batch)]))].tolist())
         lines = []
-        for record, (line, cells) in batch:
-            lacking = width - len(cells) - (text.has_row_names and record == text.header_record)
-            lines.append((_evened(line, lacking, text.separator) if lacking and record in wanted else line).encode())
+        for record, line in batch:
+            lacking = (
+                width - len(cells_in(line, text.separator)) - (text.has_row_names and record == text.header_record)
+            )
+            lines.append(_evened(line, lacking, text.separator.encode()) if lacking and record in wanted else line)
         yield start, memoryview(b"".join(lines)), np.cumsum([0, *map(len, lines)])
         start += len(batch)
     if even and bounds is not None:
         yield from ((even.record + at, text.content, bounds[at : at + step + 1]) for at in range(0, even.count, step))
 
 
-def _evened(line: str, lacking: int, separator: str) -> str:
+def _evened(line: bytes, lacking: int, separator: bytes) -> bytes:
     """A short row, or stray separators at the end, would put the cluster in another column."""
-    body = line.rstrip("\r\n")
+    body = line.rstrip(b"\r\n")
     ending = line[len(body) :]
     for _ in range(-lacking):
-        body = body.rstrip(" ").removesuffix(separator)
+        body = body.rstrip(b" ").removesuffix(separator)
     return body + separator * lacking + ending

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
 from howmanyk.io.sheet import check_width
-from howmanyk.io.spelling import CellKind, kind_of, tidy
+from howmanyk.io.spelling import DATE, CellKind, kind_of, tidy
+from howmanyk.io.totals import totals_in
 from howmanyk.notes import Note
 
 HEAD_ROWS = 120
@@ -21,7 +21,13 @@ _JUDGED_COLUMNS = 60
 _UNITS = (
     r"[(\[].*[)\]]|[mckμn]?(m|g|l|s|v|a|w|hz|pa)[23]?(/\w+)?|%|°?[cf]|years?|days?|min|h|[$€£]|usd|eur|count|units?"
 )
-_TOTALS = r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average|avg|median)\b.{0,12}"
+_MOST_FOOTNOTES = 20
+_NAMES_SEEN = 50
+_SENTENCE_WORDS = 6
+_FOOTNOTE = (
+    r"[*†‡©]|# |\(\d+ rows?\b|(generated|exported|printed|created) (on|by|at|from)\b"
+    r"|(data )?(sources?|notes?|nb|quellen?|hinweis|stand|fuente|fonte|notas?|bron|generated|exported) ?:"
+)
 
 Rows = list[list[str]]
 
@@ -152,50 +158,58 @@ def _stands_out(labels: list[float], below: Rows, columns: list[int]) -> bool:
     return any(not min(seen) <= label <= max(seen) for label, seen in zip(labels, values, strict=True))
 
 
-def body_of(columns: list[ArrowArray], layout: Layout) -> tuple[list[ArrowArray], np.ndarray, list[Note]]:
-    """Drop the empty rows, and the totals and footnotes at the end. Return what is left, its records, and notes."""
+def body_of(
+    columns: list[ArrowArray], layout: Layout, totals: list[int] | None = None, is_last: bool = True
+) -> tuple[list[ArrowArray], np.ndarray, list[Note]]:
+    """Drop the empty rows, totals and footnotes. Return what is left, its records, and notes.
+
+    A piece of a file cannot tell its own `totals`, so it is given their places among the rows that would else be left.
+    """
     size = len(columns[0])
     blank = np.flatnonzero(_is_blank(columns[0]))
     for column in columns[1:]:
         blank = blank[_is_blank(column.take(blank))] if len(blank) else blank
     rows = np.delete(np.arange(size), blank) if len(blank) else np.arange(size)
-    notes = [Note("skipped_empty", rows=len(inner))] if len(rows) and len(inner := blank[blank < rows[-1]]) else []
-    end = len(rows)
-    while end > max(2, len(rows) - 8) and _is_footer(columns, rows[:end]):
-        end -= 1
-    if end < len(rows):
-        notes.append(Note("skipped_footer", rows=len(rows) - end))
-    rows = rows[:end]
-    unbroken = not end or rows[-1] == end - 1
-    return [column[:end] if unbroken else column.take(rows) for column in columns], rows + layout.start, notes
+    n_empty = int(np.searchsorted(blank, rows.max(initial=0))) if is_last else len(blank)
+    notes = [Note("skipped_empty", rows=n_empty)] if n_empty else []
+    if is_last and (n_footnotes := _count_footnotes(columns, rows)):
+        rows = rows[:-n_footnotes]
+        notes.append(Note("skipped_footer", rows=n_footnotes))
+    columns = [column.take(rows) if n_empty else column[: len(rows)] for column in columns]
+    if totals := totals_in(columns) if totals is None else totals:
+        kept = np.delete(np.arange(len(rows)), totals)
+        columns, rows = [column.take(kept) for column in columns], rows[kept]
+        notes.append(Note("skipped_totals", rows=len(totals)))
+    return columns, rows + layout.start, notes
 
 
 def _is_blank(cells: ArrowArray) -> np.ndarray:
     return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy(zero_copy_only=False)
 
 
-def _is_footer(columns: list[ArrowArray], rows: np.ndarray) -> bool:
-    last, first = ([tidy(column[int(rows[at])].as_py()) for column in columns[:_JUDGED_COLUMNS]] for at in (-1, 0))
-    filled = [cell for cell in last if cell]
-    if re.fullmatch(_TOTALS, filled[0] if filled else ""):
-        # Such a word may also be an ordinary value of its column.
-        column = columns[last.index(filled[0])]
-        return filled[0] not in {tidy(cell) for cell in column.take(rows[:-4][-2000:]).to_pylist()}
-    if len(filled) == 1 and last[0] and kind_of(last[0]) == CellKind.WORD and len(columns) > 1:
-        return (
-            kind_of(first[0]) != CellKind.WORD or rows[-1] > rows[-2] + 1 or bool(re.search(r"^\W|:|( .+){3}", last[0]))
-        )
-    return _holds_sums(columns, rows, last)
+def _count_footnotes(columns: list[ArrowArray], rows: np.ndarray) -> int:
+    """Of the last rows that have only a first cell, those from the first that is no name."""
+    rows = rows[-_MOST_FOOTNOTES - _NAMES_SEEN :]
+    if len(columns) < 2 or len(rows) < 3:
+        return 0
+    firsts = [tidy(columns[0][row].as_py()) for row in rows.tolist()]
+
+    def may_be_note(at: int) -> bool:
+        others = [column[int(rows[at])].as_py().strip() for column in columns[1:_JUDGED_COLUMNS]]
+        is_cut_at_commas = re.match(_FOOTNOTE, firsts[at]) and ":" in firsts[at] and not all(others)
+        return _is_name(firsts[at]) and bool(is_cut_at_commas or not any(others))
+
+    end = len(rows)
+    while end > max(2, len(rows) - _MOST_FOOTNOTES) and may_be_note(end - 1):
+        end -= 1
+    longest = max((len(first.split()) for first in firsts[:end] if _is_name(first)), default=0)
+    for at in range(end, len(rows)):
+        is_set_apart = rows[at] - rows[at - 1] > np.median(np.diff(rows[:end]))
+        is_sentence = len(firsts[at].split()) >= max(_SENTENCE_WORDS, 2 * longest)
+        if not longest or is_set_apart or is_sentence or re.match(_FOOTNOTE, firsts[at]):
+            return len(rows) - at
+    return 0
 
 
-def _holds_sums(columns: list[ArrowArray], rows: np.ndarray, last: list[str]) -> bool:
-    """A totals row with no label."""
-    matches = []
-    for column, cell in zip(columns, last, strict=False):
-        with suppress(ValueError):
-            total, recent = float(cell), column[int(rows[-7:][0]) : int(rows[-1])].cast(pa.float64()).to_numpy()
-            towers = abs(total) > 2 * np.abs(recent).max()
-            matches.append(
-                towers and np.isclose(column.take(rows[:-1]).cast(pa.float64()).to_numpy().sum(), total, 1e-4)
-            )
-    return len(rows) > 7 and 2 * sum(matches) > len(matches)
+def _is_name(text: str) -> bool:
+    return kind_of(text) is CellKind.WORD and not re.match(DATE, text)

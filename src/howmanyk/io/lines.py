@@ -1,9 +1,8 @@
-"""Cut text into records: by the `csv` module whatever they hold, or at once where each is one line."""
+"""Cut text into records: one by one whatever they hold, or at once where each is one line."""
 
 from __future__ import annotations
 
-import csv
-import io
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,48 +10,53 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
-from howmanyk.errors import InputError
 
-_SCANNED_BYTES = 2**19
+SCANNED_BYTES = 2**19
+QUOTED = r'"([^"]*+(?:""[^"]*+)*)"'
 
 
-def records(content: memoryview, separator: str) -> Iterator[tuple[str, list[str]]]:
-    """Each record's exact text, and its cells."""
-    taken: list[str] = []
+def _cell_pattern(separators: str) -> str:
+    """A cell and the blanks before it. Quotation marks that do not enclose a whole cell are ordinary characters."""
+    if " " in separators:
+        marks = re.escape(separators + "\t")
+        return rf"[ \t]*+(?:{QUOTED}(?![^{marks}\r\n])|([^{marks}\r\n]*+))"
+    marks = re.escape(separators)
+    return rf"(?: *+{QUOTED} *+(?![^{marks}\r\n])|([^{marks}\r\n]*+))"
 
-    def lines() -> Iterator[str]:
-        for line in io.TextIOWrapper(pa.BufferReader(content), "utf-8", newline=""):
-            taken.append(line)
-            yield line.replace("\t", " ").strip() + "\n" if separator == " " else line
 
-    number = 0
-    try:
-        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
-            if len(taken) > 1:  # a stray quote must not swallow the lines after it
-                next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
-            number += 1
-            yield "".join(taken), cells
-            taken.clear()
-    except csv.Error as error:
-        raise InputError(f"row {number + 1} has a quotation mark out of place, or is not text ({error})") from error
+def records(content: memoryview, separators: str) -> Iterator[bytes]:
+    """Each record's exact text. The `csv` module limits a cell's length, and lets a stray quote swallow lines."""
+    cell = _cell_pattern(separators)
+    record = rf'(?!\Z)(?:[^"\r\n]*+(?!")|{cell}(?:[^\r\n]{cell})*)(?:\r\n?|\n|\Z)'
+    return (match[0] for match in re.finditer(record.encode(), content))
+
+
+def cells_in(record: bytes, separator: str) -> list[str]:
+    line = record.decode().strip(" \t\r\n" if separator == " " else "\r\n")
+    if '"' not in line and separator != " ":
+        return line.split(separator) if line else []
+    found = re.findall(f"(?s:.){_cell_pattern(separator)}", separator + line) if line else []
+    return [quoted.replace('""', '"') or plain for quoted, plain in found]
+
+
+def quotes_enclose_cells(quotes: np.ndarray, content: memoryview, separator: str) -> bool:
+    """Then a place is inside a cell exactly if an odd number of these quotation marks comes before it."""
+    beside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    neighbours = letters_of(content)[beside[(beside >= 0) & (beside < len(content))]]
+    return len(quotes) % 2 == 0 and bool(np.isin(neighbours, list(f'{separator}"\r\n'.encode()), kind="table").all())
 
 
 def letters_of(content: memoryview) -> np.ndarray:
     return np.frombuffer(content, np.uint8)
 
 
-def _stretches(content: memoryview, start: int = 0) -> Iterator[tuple[int, np.ndarray]]:
+def stretches(content: memoryview, start: int = 0) -> Iterator[tuple[int, np.ndarray]]:
     letters = letters_of(content)
-    return ((at, letters[at : at + _SCANNED_BYTES]) for at in range(start, len(letters), _SCANNED_BYTES))
+    return ((at, letters[at : at + SCANNED_BYTES]) for at in range(start, len(letters), SCANNED_BYTES))
 
 
-def is_ascii(content: memoryview) -> bool:
-    """And free of the zero bytes that UTF-16 has."""
-    return all(letters.view(np.int8).min() > 0 for _, letters in _stretches(content))
-
-
-def positions_of(letter: str, content: memoryview, start: int) -> np.ndarray:
-    found = [at + np.flatnonzero(letters == ord(letter)) for at, letters in _stretches(content, start)]
+def positions_of(letter: str, content: memoryview, start: int = 0) -> np.ndarray:
+    found = [at + np.flatnonzero(letters == ord(letter)) for at, letters in stretches(content, start)]
     return np.concatenate([np.empty(0, np.intp), *found])
 
 
