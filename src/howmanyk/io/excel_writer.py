@@ -98,7 +98,8 @@ def _lines(pieces: Iterator[Rows]) -> Iterator[Sequence[object]]:
 
 
 def _holds_number(value: int | Decimal) -> bool:
-    return abs(value) < LARGEST_WHOLE and (isinstance(value, int) or Decimal(f"{float(value):.15g}") == value)
+    is_short = -LARGEST_WHOLE < value < LARGEST_WHOLE
+    return is_short and (isinstance(value, int) or Decimal(f"{float(value):.15g}") == value)
 
 
 def _holds_time(value: object) -> bool:
