@@ -102,6 +102,13 @@ def test_a_folder_of_one_file(tmp_path, pattern):
     assert table_of(tmp_path / pattern).numbers.tolist() == ROWS
 
 
+def test_damaged_text_in_parquet_names_the_file(tmp_path):
+    FRAME.assign(word="marker").to_parquet(path := tmp_path / "bad.parquet", compression=None)
+    path.write_bytes(path.read_bytes().replace(b"marker", b"\x83arker"))
+    with pytest.raises(howmanyk.InputError, match=r"cannot read .*bad\.parquet"):
+        howmanyk.estimate(path)
+
+
 WORDS = ["x", "a rather longer word", None] * 100
 VECTORS = ["v[0]", "v[1]"]
 ARROW_TYPES = {

@@ -57,6 +57,7 @@ class Extras:
 
     def sheet(self, rows: ArrowTable | pa.RecordBatch, first_row: int) -> Sheet:
         table, own = pa.table(rows), set(rows.schema.names)
+        table.validate(full=True)  # the reader takes it on trust that text is UTF-8
         for name, numbers in self.index.items():
             if name not in own:
                 some = numbers and numbers[first_row : first_row + len(table)]
