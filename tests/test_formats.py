@@ -225,6 +225,26 @@ def test_a_far_off_cell_is_named(states_its_size):
         table_of(io.BytesIO(file.getvalue()))
 
 
+def open_document(last_cell):
+    def row(cells, repeats=1):
+        return f'<table:table-row table:number-rows-repeated="{repeats}">{cells}</table:table-row>'
+
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'.format
+    gap = '<table:table-cell table:number-columns-repeated="700"/>'
+    rows = "".join(row(number(a) + number(b) + gap) for a, b in ROWS) + row(gap, 9000) + row(gap + last_cell)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    return io.BytesIO(file.getvalue())
+
+
+def test_a_far_off_cell_in_open_document():
+    assert table_of(open_document("")).numbers.tolist() == ROWS
+    with pytest.raises(howmanyk.InputError, match="a sheet reaches to row 9,301 and column 701"):
+        table_of(open_document('<table:table-cell office:value-type="float" office:value="1"/>'))
+
+
 def lines(rows):
     return io.StringIO("".join(json.dumps(row) + "\n" for row in rows))
 

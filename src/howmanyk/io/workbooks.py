@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
-from howmanyk.io import xlsx
+from howmanyk.io import ods, xlsx
 from howmanyk.io.layout import HEAD_ROWS, body_of, find_layout
 from howmanyk.io.python_cells import Column, as_text, column_of, is_too_sparse
 from howmanyk.io.sheet import Hints, Sheet
@@ -23,8 +23,10 @@ from howmanyk.wording import listed
 
 def read_workbook(file: IO[bytes], hints: Hints) -> Sheet:
     try:
+        if archive := zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None:
+            ods.check_reach(archive)
+        file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
         parts = xlsx.parts_of(archive) if archive else {}
         names = _candidates(book, hints.sheet)
         sprawls = {name: xlsx.sprawl_of(archive, parts[name]) for name in names if archive and name in parts}
