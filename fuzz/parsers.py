@@ -134,7 +134,7 @@ def failure_of(content: bytes, folder: Path, streamed: bool, target: str) -> str
             Dataset.open(source, Context())
     except howmanyk.InputError as error:
         # A column of a table that has been read is named on its own, as it is for a data frame.
-        if path.name not in str(error) and "column " not in str(error):
+        if path.name not in str(error) and "column" not in str(error):
             return f"an InputError that names no file, {_place(error)}"
     except KeyboardInterrupt:
         raise
