@@ -17,6 +17,7 @@ Column: TypeAlias = "ArrowArray | list[object]"  # a list, where no one Arrow ty
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 LARGEST_WHOLE = 10**15  # a float always keeps 15 digits
+_TIMES = (datetime.date, datetime.time, datetime.timedelta)
 _ENCODER = msgspec.json.Encoder(enc_hook=str)
 
 
@@ -89,11 +90,16 @@ def text_column(cells: Column) -> ArrowArray:
 
 
 def as_json(value: object) -> str:
+    return as_json_lines([spelt(value) if isinstance(value, _TIMES) else value])[:-1].decode()
+
+
+def as_json_lines(values: list[object]) -> bytes:
     """JSON has no NaN, which becomes null, and no infinity, which becomes the text "inf"."""
-    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
-        value = spelt(value)
-    text = _ENCODER.encode(value)
-    return (_ENCODER.encode(_finite(value)) if b"null" in text else text).decode()  # msgspec writes null for both
+    text = _ENCODER.encode_lines(values)
+    if b"null" not in text:  # msgspec writes it for both
+        return text
+    pairs = zip(values, text.split(b"\n"), strict=False)
+    return _ENCODER.encode_lines([_finite(value) if b"null" in line else value for value, line in pairs])
 
 
 def _finite(value: object) -> object:

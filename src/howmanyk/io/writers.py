@@ -21,6 +21,7 @@ from howmanyk.io.output_cells import (
     LARGEST_WHOLE,
     Column,
     as_json,
+    as_json_lines,
     is_text,
     python_values,
     spelt,
@@ -131,7 +132,7 @@ def write_json_lines(pieces: Iterator[Rows], file: IO[bytes], threads: int) -> N
 def _json_lines(rows: Rows) -> bytes:
     if rows.json_rows:
         pairs = zip(rows.json_rows, python_values(rows.columns[-1]), strict=True)
-        return "".join(as_json(_with_cluster(row, rows.names, label)) + "\n" for row, label in pairs).encode()
+        return as_json_lines([_with_cluster(row, rows.names, label) for row, label in pairs])
     keys = [f"{',' if at else '{'}{as_json(name)}:" for at, name in enumerate(rows.names)]
     return concatenated(*chain(*zip(keys, map(_json_cells, rows.columns), strict=True)), "}\n")
 
