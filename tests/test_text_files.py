@@ -226,3 +226,21 @@ def test_one_thread_leaves_arrows_pool_alone(read, monkeypatch):
     monkeypatch.setattr(pa.csv, "read_csv", read_csv)
     assert read(TEXT, n_jobs=1) == (cells(TEXT), {})
     assert set(used) == {False}
+
+
+@pytest.mark.parametrize(
+    ("last", "n_totals"), [("Total,47,131", 1), ("Yhteensä,47,131", 1), ("Average,9.4,26.2", 1), ("Total,9,26", 0)]
+)
+def test_the_total_of_a_few_rows(read, last, n_totals):
+    rows, notes = read(f"name,a,b\nAl,12,30\nBo,7,18\nCy,9,41\nDi,15,22\nEd,4,20\n{last}\n")
+    assert (len(rows), notes["skipped_totals"]) == (6 - n_totals, n_totals)
+
+
+def test_subtotals_in_a_worksheet(tmp_path):
+    with_subtotals(FIRMS, [100] * 6, "Somme").to_excel(tmp_path / "in.xlsx", index=False)
+    [sheet] = howmanyk.read(tmp_path / "in.xlsx").sheets()
+    assert sheet.columns[0].to_pylist() == FIRMS.name.tolist()
+
+
+def test_a_zero_byte_is_part_of_its_cell(read):
+    assert read("a,b\n1,x\0\n2,y\n3\n") == ([["1", "x\0"], ["2", "y"], ["3", ""]], {})

@@ -103,7 +103,7 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
         )
         notes = [Note("no_header")]
         return Layout(None, None, start, width, False, notes + _on_skipped([at for at in above if at < start]))
-    best = first if best is None else best
+    best = max(at for at in records if at <= first) if best is None else best
     # Incomplete rows may come between the header and the first full row of data.
     below = [at for at in above if at > best]
     skipped = [at for at in above if at < best] + [at for at in below[:2] if _is_units(head[at])]

@@ -25,7 +25,7 @@ def separator_of(content: memoryview, named: str | None) -> str:
         return told[1].decode()
     # What a quoted cell holds says nothing about the separator.
     head = islice(records(content, _SEPARATORS), _SEEN_RECORDS)
-    lines = [re.sub(QUOTED, '"x"', record.decode().rstrip("\r\n")) for record in head] or [""]
+    lines = [re.sub(QUOTED, '"x"', record.decode().rstrip("\r\n").replace("\0", "")) for record in head] or [""]
     below_titles = lines[len(lines) // 4 :]
     sample = below_titles[: max(2, _SEEN_LETTERS * len(lines) // (1 + sum(map(len, lines))))]
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=_possible(lines))
