@@ -21,8 +21,10 @@ from howmanyk.io.spelling import tidy
 _SURE = 1e-5  # a chance below this makes a total
 _POSSIBLE = 0.05  # one below this does, if the subtotals that follow bear it out
 _LABELLED = 0.003  # how much less likely a label makes it
+_PLACES = 4  # about how many rows could have been the one that follows
 _COARSE = 0.1  # a mean that an ordinary cell meets this often, as on a rating scale, shows nothing
 _FEW_ROWS = 4  # counters add up over fewer: 0 + 1 + 2 = 3
+_AMONG_FEW = 0.002  # so the chance is never taken for less there
 _TOWERING = 1.5  # times as far out as any ordinary cell
 _CENTRAL = 0.25  # standard deviations from the mean
 _LOOK_AHEAD, _LEVELS = 5, 30  # subtotals
@@ -110,9 +112,11 @@ class _Batch:
         chance = match.chance
         for _ in range(_LOOK_AHEAD):
             ledger = ledger.after(match)
-            if chance < _SURE or not (following := next(self._matches(match.row + 1, ledger, False), None)):
+            later = self._matches(match.row + 1, ledger, is_settled=False)
+            alike = (one for one in later if one.label == match.label or one.label & match.label)
+            if chance < _SURE or not (following := next(alike, None)):
                 break
-            match, chance = following, chance * following.chance / _POSSIBLE**0.5
+            match, chance = following, chance * following.chance * _PLACES
         return chance < _SURE
 
     def _matches(self, top: int, ledger: _Ledger, is_settled: bool = True) -> Iterator[_Match]:
@@ -185,14 +189,16 @@ def _chances(values: np.ndarray, group: np.ndarray, steps: np.ndarray, is_expect
     is_mean = is_filled & (mean_error <= own_steps / 2 + slack / count)
     width = np.maximum(2.5 * spread, distance)  # over which an ordinary cell could lie
     of_sum, of_mean = (np.fmin(1, np.maximum(own_steps, 2 * error) / width) for error in (sum_error, mean_error))
-    height = np.where(is_sum & (of_sum < 1), total**2 / squares, 0).max(axis=1)  # in cells, were they all of one size
+    heights = np.where(is_sum & (of_sum < 1), total**2 / squares, 0)  # in cells, were they all of one size
+    n_towering = (heights > _TOWERING**2).sum(axis=1)  # few ordinary rows dwarf the others, let alone in two columns
+    rarity = np.where(n_towering > 1, _POSSIBLE, 1) / heights.max(axis=1)
     # Unless a total is expected there, any of the group's rows could have been the one to match.
     tries = np.where(is_expected, 1, n_rows)
-    as_sum = _jointly(of_sum, is_sum, n_filled) * np.where(height > _TOWERING**2, 1 / height, tries)
+    as_sum = _jointly(of_sum, is_sum, n_filled) * np.where(n_towering > 0, rarity, tries)
     as_mean = _jointly(of_mean, is_mean & (of_mean < _COARSE), n_filled) * tries
     as_mean[2 * is_mean.sum(axis=1) <= n_filled] = np.inf
     chances = np.fmin(as_sum, as_mean)
-    chances = np.where(n_rows < _FEW_ROWS, np.maximum(chances, _POSSIBLE**2), chances)
+    chances = np.where(n_rows < _FEW_ROWS, np.maximum(chances, _AMONG_FEW), chances)
     is_copy = (n_rows == 1) & (n_filled > 0) & (2 * is_sum.sum(axis=1) > n_filled)
     return np.where(n_rows > 1, chances, np.where(is_copy, 1, np.inf))
 
