@@ -66,6 +66,11 @@ def to_matrix(
     return matrix, {name: _strays(columns[name], np.concatenate(rows)) for name, rows in stray_rows.items()}
 
 
+def numbers_in(cells: ArrowArray, number_format: NumberFormat) -> np.ndarray:
+    """NaN for any other text."""
+    return _parsed(cells, number_format).values.to_numpy(zero_copy_only=False)
+
+
 def _strays(cells: ArrowArray, rows: np.ndarray) -> Strays:
     return Strays(rows, [str(cells[row].as_py()).strip()[:30] for row in rows[:NAMED_STRAYS].tolist()])
 
