@@ -91,6 +91,11 @@ def from_values(headers: list[str] | None, columns: Iterable[Sequence[object]]) 
 def from_records(records: Sequence[object]) -> Sheet:
     """Rows that are dicts."""
     rows = [record if isinstance(record, dict) else _as_dict(record, at) for at, record in enumerate(records, 1)]
+    first = list(rows[0]) if rows else []
+    if all(map(first.__eq__, map(list, rows))):  # one pass over the rows is quicker than one for each key
+        check_width(width := len(first))
+        values = list(chain.from_iterable(map(dict.values, rows)))
+        return from_values(list(map(str, first)), (values[at::width] for at in range(width)))
     keys = dict.fromkeys(chain.from_iterable(rows))
     if is_too_sparse(len(keys) * len(rows), sum(map(len, rows))):
         odd = next(at for at, row in enumerate(rows, 1) if row.keys() != rows[0].keys())
