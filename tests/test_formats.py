@@ -22,6 +22,7 @@ from openpyxl.chart import BarChart, Reference
 
 import howmanyk
 from howmanyk.io import convert, pieces
+from howmanyk.io.labels import write_labels
 
 FRAME = pd.DataFrame(blobs(3)[0].round(4), columns=["a", "b"])
 ROWS = FRAME.to_numpy().tolist()
@@ -59,6 +60,7 @@ def test_a_saved_index_is_kept_but_not_clustered(tmp_path, kind, write):
 def test_every_piece_knows_the_index(tmp_path, monkeypatch):
     dd.from_pandas(FRAME.set_axis(SCATTERED), npartitions=3).to_parquet(tmp_path / "dask")
     assert [sheet.index_columns for sheet in sheets_of(tmp_path / "dask")] == [["__null_dask_index__"]] * 3
+    assert table_of(tmp_path / "dask").numeric == ["a", "b"]
     monkeypatch.setattr(pieces, "STREAMED_BYTES", 100)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 1000)
     FRAME.set_axis(pd.RangeIndex(5, 605, 2, name="n")).to_parquet(tmp_path / "range", row_group_size=110)
@@ -209,6 +211,40 @@ def test_a_percentage_is_read_as_shown_and_kept_as_stored():
     assert table_of(saved(book)).select(["a", "c", "d"]).tolist() == [[7, 0.5, 0.25]] * 5 + [[12, 0.5, 0.25]]
     assert table_of(saved(book)).select(["b"]).ravel().tolist() == [12.5] * 5 + [9]
     assert sheets_of(saved(book))[0].exact == {0: [0.07] * 5 + [0.12], 1: [0.125] * 5 + ["9%"]}
+
+
+def test_a_percentage_is_written_back_as_one(tmp_path):
+    book = workbook([["share", "b"], *[[0.07, 0.5]] * 5, [0.125, 0.5]])
+    for cell in book.active["A"]:
+        cell.number_format = "0%"
+    for name in ("out.xlsx", "out.jsonl", "out.parquet", "out.csv"):
+        write_labels(howmanyk.read(saved(book)), np.zeros(6, int), tmp_path / name, threads=1)
+        expected = [7] * 5 + [12.5] if name == "out.xlsx" else [0.07] * 5 + [0.125]
+        assert table_of(tmp_path / name).select(["share"]).ravel().tolist() == expected
+    assert json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])["share"] == 0.07
+
+
+@pytest.mark.parametrize("streamed_bytes", [100, 2**29])
+def test_long_integers_of_an_array_are_written_back(tmp_path, monkeypatch, streamed_bytes):
+    monkeypatch.setattr(pieces, "STREAMED_BYTES", streamed_bytes)
+    np.save(tmp_path / "in.npy", np.array([[2**62 + 1, 3]] * 9))
+    write_labels(howmanyk.read(tmp_path / "in.npy"), np.zeros(9, int), tmp_path / "out.parquet", threads=1)
+    assert pq.read_table(tmp_path / "out.parquet")["x0"].to_pylist() == [2**62 + 1] * 9
+
+
+def test_a_nested_column_is_named_whole():
+    rows = [{"user": {"id": at, "age": a}, "embedding": [a, b], "users": b} for at, (a, b) in enumerate(ROWS)]
+    result = howmanyk.estimate(rows, exclude=["User", "users"])
+    assert result.model.columns == ["embedding[0]", "embedding[1]"]
+    assert "user" not in json.dumps(result.to_dict())
+    result = howmanyk.estimate(rows, columns="embedding")
+    assert result.model.columns == ["embedding[0]", "embedding[1]"]
+    assert "user" not in json.dumps(result.to_dict())
+
+
+def test_the_encoding_of_json_is_noted():
+    [sheet] = sheets_of(io.BytesIO('[{"a": 1, "b": "é"}]'.encode("utf-16")))
+    assert [note.facts["encoding"] for note in sheet.notes] == ["utf-16-le"]
 
 
 @pytest.mark.parametrize("states_its_size", [True, False])

@@ -203,7 +203,7 @@ def test_an_accent_far_down_is_read_and_written_back(read, tmp_path, encoding, m
     lines = ["name,a,b", *["plain words,1.5,2.5"] * 60_000, "Café €,3,4"]
     rows, notes = read((mark + "\n".join(lines) + "\n").encode(encoding), 200_000)
     assert (rows[-1], notes) == (["Café €", "3", "4"], {} if encoding == "utf-8" else {encoding: 1})
-    write_labels(howmanyk.read(tmp_path / "in.csv").sheets(), np.zeros(len(rows), int), tmp_path / "out.csv")
+    write_labels(howmanyk.read(tmp_path / "in.csv"), np.zeros(len(rows), int), tmp_path / "out.csv", threads=1)
     expected = f"{mark}name,a,b,cluster\n" + "".join(f"{line},0\n" for line in lines[1:])
     assert (tmp_path / "out.csv").read_bytes() == expected.encode(encoding)
 

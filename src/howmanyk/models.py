@@ -88,6 +88,8 @@ class Model:
         The columns that new rows must have.
     sizes : list of int
         The rows that each cluster had when it was fitted.
+    decimal : str
+        "," if any of the columns was read with a decimal comma, or else ".".
 
     Examples
     --------
@@ -101,6 +103,8 @@ class Model:
         self.k = saved.model.assigner.k
         self.columns = saved.model.preprocessor.columns
         self.sizes = list(saved.baseline.sizes)
+        formats = saved.model.preprocessor.schema.formats.values()
+        self.decimal = "," if any(one.decimal == "," for one in formats) else "."
 
     def __repr__(self) -> str:
         return f"Model(k={self.k}, columns={len(self.columns)})"

@@ -18,9 +18,10 @@ import howmanyk
 from howmanyk.cli.signals import unwinding_signals
 from howmanyk.context import Context
 from howmanyk.errors import InputError
-from howmanyk.io import outputs, pieces
+from howmanyk.io import outputs
 from howmanyk.io.dataset import exact_matrix
 from howmanyk.io.excel_writer import check_fits
+from howmanyk.io.folders import files_at
 from howmanyk.io.labels import write_labels
 from howmanyk.io.sheet import Sheet
 from howmanyk.io.sources import Source
@@ -89,7 +90,7 @@ COMMANDS: dict[str, Callable[[Namespace], howmanyk.Result | howmanyk.Assignment 
 
 
 def _check_outputs(inputs: list[Path], targets: list[tuple[Path | None, tuple[str, ...]]]) -> None:
-    taken = [file for path in inputs for file in pieces.files_at(path)]
+    taken = [file for path in inputs for file in files_at(path)]
     for target, suffixes in targets:
         if target:
             outputs.check_output(target, suffixes, *taken)
@@ -140,8 +141,7 @@ def _command_line(options: Namespace) -> str:
 def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, labels: np.ndarray) -> list[Note]:
     notes = [Note("not_on_dask")] if options.scheduler and source.blocks is None else []
     if options.labels:
-        marks = {one.decimal for one in model._saved.model.preprocessor.schema.formats.values()}
-        decimal = options.decimal or ("," if "," in marks else ".")
+        decimal = options.decimal or model.decimal
         if (name := write_labels(source, labels, options.labels, thread_count(options.jobs), decimal)) != "cluster":
             notes.append(Note("label_column", name=name))
     return notes

@@ -33,7 +33,7 @@ def find_name(name: str, names: list[str]) -> str | None:
 
 
 def _resolved(names: list[str], wanted: ColumnNames, keyword: str) -> list[str]:
-    """Columns given by name, in any letter case, or by position from 0."""
+    """Columns given by name, in any letter case, or by position from 0. A nested one stands for all its parts."""
     known, found = set(names), []
     for item in [wanted] if isinstance(wanted, str | int | Integral) else wanted:
         if str(item) in known:
@@ -42,8 +42,15 @@ def _resolved(names: list[str], wanted: ColumnNames, keyword: str) -> list[str]:
             found.append(names[int(item)])
         elif alike := find_name(str(item), names):
             found.append(alike)
+        elif parts := [name for name in names if name.casefold().startswith(_stems(str(item)))]:
+            found += parts
         else:
             close = difflib.get_close_matches(str(item), names, 1)
             hint = f"did you mean {close[0]!r}?" if close else f"it has {listed(list(map(repr, names)), 12)}"
             raise InputError(f"the table has no column {item!r}; {hint}", keyword=keyword)
     return list(dict.fromkeys(found))
+
+
+def _stems(name: str) -> tuple[str, ...]:
+    """How the parts of a nested column begin: user.age, embedding[0]."""
+    return tuple(name.strip().casefold() + mark for mark in ".[")

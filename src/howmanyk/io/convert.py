@@ -11,7 +11,6 @@ from howmanyk.io.sheet import Sheet, check_width
 
 _MOST_STRING_BYTES = 2**30  # Arrow's ordinary strings end at twice this
 _NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal, pa.types.is_null)
-_TEXT = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
 
@@ -36,8 +35,8 @@ def index_names(sheet: Sheet) -> set[str]:
     return {name for whole, cells in pairs if whole in sheet.index_columns for name, _ in _flattened(whole, cells)}
 
 
-def is_text(cells: ArrowArray) -> bool:
-    return any(test(cells.type) for test in _TEXT)
+def is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def plain(cells: ArrowArray) -> ArrowArray:
@@ -53,13 +52,13 @@ def plain(cells: ArrowArray) -> ArrowArray:
         return pc.divide(microseconds.cast(pa.float64(), safe=False), 1e6)
     if pa.types.is_temporal(kind) and not pa.types.is_interval(kind):
         return cells
-    if not is_text(cells):
+    if not is_text(kind):
         cells = pa.array([None if value is None else f"[{value}]" for value in cells.to_pylist()], pa.large_string())
     return cells.cast(pa.large_string() if cells.get_total_buffer_size() > _MOST_STRING_BYTES else pa.string())
 
 
 def _decoded(cells: ArrowArray) -> ArrowArray:
-    if any(test(cells.type.value_type) for test in _TEXT):  # spelt out, the text may outgrow ordinary strings
+    if is_text(cells.type.value_type):  # spelt out, the text may outgrow ordinary strings
         cells = cells.cast(pa.dictionary(cells.type.index_type, pa.large_string()))
     return cells.cast(cells.type.value_type)
 

@@ -28,7 +28,8 @@ _MOST_LINES_BY_CHANCE = 4  # of a cell, that each hold as many separators as a r
 def read_delimited(raw: memoryview, hints: Hints) -> Sheet:
     columns, layout, text = split(raw, hints)
     columns, positions, notes = body_of(columns, layout)
-    return Sheet(layout.headers, columns, positions, text, on_encoding(text.encoding) + layout.notes + notes)
+    notes = on_encoding(text.encoding) + layout.notes + notes
+    return Sheet(layout.headers, columns, positions, text, notes, separator=text.separator)
 
 
 def split(raw: memoryview, hints: Hints, layout: Layout | None = None) -> tuple[list[ArrowArray], Layout, Text]:

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING
 from howmanyk.errors import InputError
 from howmanyk.io.output_cells import LARGEST_WHOLE, python_values, spelt
 from howmanyk.io.outputs import format_at
+from howmanyk.io.sheet import Percentage
 from howmanyk.io.writers import Rows
 
 if TYPE_CHECKING:
@@ -74,9 +75,14 @@ def write_workbook(pieces: Iterator[Rows], file: IO[bytes]) -> None:
 
 def _fill(book: Workbook, page: Worksheet, pieces: Iterator[Rows]) -> None:
     formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIME_FORMATS.items()}
+    whole_percent, percent = (book.add_format({"num_format": pattern}) for pattern in ("0%", "0.00%"))
     for row, values in enumerate(_lines(pieces)):
         for column, value in enumerate(values):
-            if isinstance(value, float) and math.isfinite(value):
+            if isinstance(value, Percentage) and math.isfinite(value):
+                page.write_number(
+                    row, column, _EveryDigit(value), whole_percent if round(value, 2) == value else percent
+                )
+            elif isinstance(value, float) and math.isfinite(value):
                 page.write_number(row, column, _EveryDigit(value))
             elif isinstance(value, bool):
                 page.write_boolean(row, column, value)

@@ -15,7 +15,7 @@ import msgspec
 import numpy as np
 
 from howmanyk.errors import InputError
-from howmanyk.io.delimited import decoded
+from howmanyk.io.encoding import decoded, on_encoding
 from howmanyk.io.frames import from_records, from_rows, from_values, header_of, with_index
 from howmanyk.io.python_cells import is_too_sparse, values_under
 from howmanyk.io.sheet import Hints, Sheet, check_width
@@ -47,10 +47,11 @@ def is_json(head: bytes) -> bool:
 
 
 def read_json(raw: memoryview, hints: Hints) -> Sheet:
-    values = _parsed(decoded(raw, hints.encoding)[0])
-    if len(values) == 1 and isinstance(values[0], dict):
-        return _from_object(values[0], hints.header)
-    return _from_list(values[0] if len(values) == 1 and isinstance(values[0], list) else values, hints.header)
+    content, encoding, _ = decoded(raw, hints.encoding)
+    values = _parsed(content)
+    whole = values[0] if len(values) == 1 and isinstance(values[0], dict | list) else values
+    sheet = _from_object(whole, hints.header) if isinstance(whole, dict) else _from_list(whole, hints.header)
+    return replace(sheet, notes=on_encoding(encoding) + sheet.notes)
 
 
 def _parsed(content: memoryview) -> list[Json]:

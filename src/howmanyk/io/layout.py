@@ -141,7 +141,7 @@ def _numbers_the_columns(head: Rows, at: int, records: list[int], numeric: list[
     columns = [column for column in numeric if column < len(head[at]) and head[at][column].strip()]
     if at != next(one for one in records if len(head[one]) == len(head[at])) and head[at - 1] and any(head[at - 1][1:]):
         return False
-    with suppress(ValueError):
+    with suppress(ValueError, FloatingPointError), np.errstate(all="raise"):  # a cell may be infinite
         steps = np.diff(labels := [float(head[at][column]) for column in columns])
         if len(below) > 2 and len(steps) and steps[0] > 0 and np.allclose(steps, steps[0]):
             return (len(steps) > 1 or labels == [0, 1] or 1900 <= labels[0] <= 2100) and _stands_out(

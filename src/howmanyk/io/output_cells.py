@@ -12,17 +12,14 @@ import pyarrow as pa
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
+from howmanyk.io.convert import is_text
 
 Column: TypeAlias = "ArrowArray | list[object]"  # a list, where no one Arrow type holds every cell
 
 _NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
 LARGEST_WHOLE = 10**15  # a float always keeps 15 digits
 _TIMES = (datetime.date, datetime.time, datetime.timedelta)
-_ENCODER = msgspec.json.Encoder(enc_hook=str)
-
-
-def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string())
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda value: float(value) if isinstance(value, float) else str(value))
 
 
 def unwrapped(cells: ArrowArray) -> ArrowArray:

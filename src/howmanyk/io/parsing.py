@@ -85,8 +85,8 @@ def _located(source: dict[str, ArrowArray], sheet: Sheet, schema: Schema) -> dic
 
 
 def _conventions(columns: dict[str, ArrowArray], sheet: Sheet, decimal: str | None) -> Conventions:
-    styles = {name: style for name, cells in columns.items() if is_text(cells) and (style := style_of(cells))}
-    return Conventions(styles, given=decimal, separator=sheet.text.separator if sheet.text else None)
+    styles = {name: style for name, cells in columns.items() if is_text(cells.type) and (style := style_of(cells))}
+    return Conventions(styles, given=decimal, separator=sheet.separator)
 
 
 def _table(

@@ -45,6 +45,11 @@ def values_under(key: object, records: Iterable[dict[object, object]]) -> list[o
     return list(map(dict.get, records, repeat(key)))
 
 
+def with_midnights(values: Sequence[object]) -> list[object]:
+    """A workbook gives a time at midnight as a bare date."""
+    return [datetime.datetime.combine(one, datetime.time()) if type(one) is datetime.date else one for one in values]
+
+
 def column_of(values: Sequence[object]) -> Column:
     kinds = _kinds(values)
     if kinds == {float}:
@@ -79,9 +84,8 @@ def _of_one_family(values: Sequence[Any], kinds: set[type], families: set[type])
         items = column_of(list(chain.from_iterable(filter(None, values))))
         ends = pa.array(np.cumsum([0, *(len(value or ()) for value in values)]), pa.int32())
         return Column(pa.ListArray.from_arrays(ends, items.cells, mask=_nulls(values)), items.is_exact)
-    if kinds > {datetime.date}:  # a workbook gives midnight as a date
-        midnight = datetime.time()
-        values = [datetime.datetime.combine(one, midnight) if type(one) is datetime.date else one for one in values]
+    if kinds > {datetime.date}:
+        values = with_midnights(values)
     return Column(pa.array(values, from_pandas=families != {Number}), True)
 
 

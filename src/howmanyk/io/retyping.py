@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.io.output_cells import text_column
+from howmanyk.io.python_cells import with_midnights
 from howmanyk.io.spelling import PLAIN_NUMBER
 
 _GAPS = ("", "NA", "NaN", "nan")
@@ -74,11 +75,7 @@ def _any_match(text: ArrowArray, pattern: str) -> bool:
 
 def one_type(values: list[object]) -> ArrowArray:
     """Python values in the Arrow type that gives them all back, or else as text."""
-    if any(isinstance(value, datetime.datetime) for value in values):  # a workbook gives midnight as a bare date
-        midnight = datetime.time()
-        timed = [datetime.datetime.combine(one, midnight) if type(one) is datetime.date else one for one in values]
-    else:
-        timed = values
+    timed = with_midnights(values) if any(isinstance(value, datetime.datetime) for value in values) else values
     with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
         if len(str(kind := pa.infer_type(timed))) <= _LONGEST_TYPE:
             column = pa.array(timed, kind)

@@ -48,6 +48,10 @@ class Text:
     even: Even | None
 
 
+class Percentage(float):
+    """A workbook's 0.12 that is shown as 12%."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     headers: list[str] | None
@@ -59,6 +63,7 @@ class Sheet:
     exact: dict[int, list[object]] = field(default_factory=dict)
     json_rows: list[object] | None = None  # JSON's records or arrays, as they were parsed
     index_columns: list[str] = field(default_factory=list)  # those of `names` that the format calls a saved index
+    separator: str | None = None  # of the text, which a sample of its rows does not keep
 
     @classmethod
     def of(cls, array: np.ndarray) -> Sheet:

@@ -7,6 +7,9 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeGuard
+
+import numpy as np
 
 from howmanyk.aliases import DaskCollection, Data
 from howmanyk.errors import InputError
@@ -38,6 +41,7 @@ class Source:
     decimal: str | None = None
     cells: Cells | None = None  # all of them, if they are in memory
     blocks: Blocks | None = None  # otherwise
+    integers: np.ndarray | None = None  # a .npy file's, which `cells` holds as floats
     is_small: bool = False  # several files that would fit in memory
     collection: DaskCollection | None = None  # whose labels stay lazy
 
@@ -51,8 +55,10 @@ class Source:
 
     def sheets(self) -> Iterator[Sheet]:
         """The cells to write back, a piece at a time."""
-        for piece in [self.cells] if self.blocks is None else self.blocks:
+        for piece in [self.cells if self.integers is None else self.integers] if self.blocks is None else self.blocks:
             cells = cells_of(piece)
+            if _are_integers(piece):  # a float would round the long ones
+                cells = piece.astype(piece.dtype.newbyteorder("="), copy=False).reshape(cells.shape)
             yield cells if isinstance(cells, Sheet) else Sheet.of(cells)
 
 
@@ -114,14 +120,23 @@ def _opened(data: Data, hints: Hints) -> Source:
     if isinstance(data, io.IOBase):
         from howmanyk.io.readers import read_stream
 
-        return Source(cells=cells_of(read_stream(data, hints)))
+        return _in_memory(read_stream(data, hints), hints)
     if not isinstance(data, str | os.PathLike):
         return Source(cells=cells_of(data, hints.header))
-    from howmanyk.io.pieces import files_at, parts_at
+    from howmanyk.io.folders import files_at
+    from howmanyk.io.pieces import parts_at
     from howmanyk.io.readers import read_file
 
     path = Path(data).expanduser()
     if (parts := parts_at(path.absolute(), hints)) is not None:
         size = sum(file.stat().st_size for file in files_at(path))
         return Source(title=path.name, blocks=Blocks(parts), is_small=size < _SMALL_BYTES)
-    return Source(title=path.name, cells=cells_of(read_file(path, hints), hints.header))
+    return replace(_in_memory(read_file(path, hints), hints), title=path.name)
+
+
+def _in_memory(stored: Sheet | np.ndarray, hints: Hints) -> Source:
+    return Source(cells=cells_of(stored, hints.header), integers=stored if _are_integers(stored) else None)
+
+
+def _are_integers(cells: object) -> TypeGuard[np.ndarray]:
+    return isinstance(cells, np.ndarray) and cells.dtype.kind in "iu"

@@ -52,7 +52,7 @@ def _draw(seed: int, is_small: bool, block: Block, key: Key) -> StreamSample:
 
 
 def _about(sheet: Sheet) -> Sheet:
-    return Sheet(sheet.headers, [], notes=sheet.notes)
+    return Sheet(sheet.headers, [], notes=sheet.notes, index_columns=sheet.index_columns, separator=sheet.separator)
 
 
 def _summed(notes: list[Note]) -> list[Note]:

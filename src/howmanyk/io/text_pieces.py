@@ -39,7 +39,7 @@ class _Piece:
         with reading(f"counting rows from byte {self.start:,}") if self.start else nullcontext():
             columns, layout, text = split(raw, self.hints, self.layout)
         columns, positions, notes = body_of(columns, layout, totals, self.is_last)
-        return Sheet(layout.headers, columns, positions, text, layout.notes + notes)
+        return Sheet(layout.headers, columns, positions, text, layout.notes + notes, separator=text.separator)
 
     def sheets(self, totals: list[int]) -> Iterator[Sheet]:
         with reading(self.file):

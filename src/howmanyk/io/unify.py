@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from howmanyk.aliases import ArrowArray, ArrowTable
 from howmanyk.errors import InputError
-from howmanyk.io.output_cells import is_text, text_column, unwrapped
+from howmanyk.io.convert import is_text
+from howmanyk.io.output_cells import text_column, unwrapped
 
 
 def concatenated_tables(first: ArrowTable, second: ArrowTable) -> ArrowTable:

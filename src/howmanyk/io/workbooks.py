@@ -16,7 +16,7 @@ from howmanyk.errors import InputError
 from howmanyk.io import ods, xlsx
 from howmanyk.io.layout import HEAD_ROWS, body_of, find_layout
 from howmanyk.io.python_cells import Column, as_text, column_of, is_too_sparse
-from howmanyk.io.sheet import Hints, Sheet
+from howmanyk.io.sheet import Hints, Percentage, Sheet
 from howmanyk.notes import Note, Option
 from howmanyk.wording import listed
 
@@ -83,10 +83,10 @@ def _from_grid(grid: Sequence[Sequence[object]], percentages: dict[int, set[int]
         cells = [[values[row - layout.start] for row in rows] for values in cells]
         columns = list(map(_column, cells))
     for at in percentages.keys() & range(len(cells)):
-        scaled = [row in percentages[at] and type(one) is float for row, one in zip(rows, cells[at], strict=True)]
-        if any(scaled):
-            shown = list(map(_in_percent, cells[at], scaled))
-            columns[at] = Column(_column(shown).cells, False)
+        pairs = zip(rows, cells[at], strict=True)
+        cells[at] = [Percentage(one) if row in percentages[at] and type(one) is float else one for row, one in pairs]
+        if Percentage in map(type, cells[at]):
+            columns[at] = Column(_column(list(map(_in_percent, cells[at]))).cells, False)
     exact = {at: list(map(_stored, cells[at])) for at, column in enumerate(columns) if not column.is_exact}
     return Sheet(layout.headers, [column.cells for column in columns], records, notes=layout.notes + notes, exact=exact)
 
@@ -102,8 +102,8 @@ def _stored(value: object) -> object:
     return value.value if isinstance(value, CellError) else value
 
 
-def _in_percent(value: object, is_scaled: bool) -> object:
-    if is_scaled and isinstance(value, float):
+def _in_percent(value: object) -> object:
+    if isinstance(value, Percentage):
         return float(f"{100 * value:.15g}")  # the digits that a spreadsheet keeps, since 100 * 0.07 is not quite 7
     return value.removesuffix("%") if isinstance(value, str) else value
 

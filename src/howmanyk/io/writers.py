@@ -16,13 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from howmanyk.aliases import ArrowArray, ArrowTable
+from howmanyk.io.convert import is_text
 from howmanyk.io.lines import concatenated
 from howmanyk.io.output_cells import (
     LARGEST_WHOLE,
     Column,
     as_json,
     as_json_lines,
-    is_text,
     python_values,
     spelt,
     text_column,
