@@ -38,7 +38,8 @@ def ordinary_table(seed):
 
 
 def test_ordinary_tables_lose_no_row():
-    assert {seed: rows for seed in range(1000) if (rows := totals_in(ordinary_table(seed)))} == {}
+    seeds = [*range(1000), 3982, 8468, 8864]  # the last three repeat rows under labels that alternate
+    assert {seed: rows for seed in seeds if (rows := totals_in(ordinary_table(seed)))} == {}
 
 
 @pytest.mark.parametrize(

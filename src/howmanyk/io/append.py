@@ -8,7 +8,6 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
-from howmanyk.errors import InputError
 from howmanyk.io.lines import cells_in, concatenated, cut_at, letters_of, line_bounds, records
 from howmanyk.io.sheet import Sheet, Text
 
@@ -16,10 +15,10 @@ _STRETCH_BYTES = 2**21
 
 
 def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, file: IO[bytes]) -> None:
-    """A piece after the first does not repeat the header."""
+    """The pieces must be written alike. One after the first does not repeat the header."""
     text = sheet.text
-    if not text or not first.text or (sheet.names, text.separator) != (first.names, first.text.separator):
-        raise InputError("the files differ in their layout, so they cannot be joined as text; write .parquet")
+    assert text
+    assert first.text
     assert sheet.records is not None
     cells = pa.array(["", *(f"{text.separator}{cell}" for cell in [name, *range(-1, int(labels.max(initial=0)) + 1)])])
     rows, choices, skipped = sheet.records, labels.astype(np.intp) + 3, 0
@@ -38,12 +37,7 @@ def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, f
             ends -= letters_of(content)[ends - 1] == letter
         start = bounds[np.clip(skipped - record, 0, len(bounds) - 1)]
         pieces = cut_at(content, np.concatenate([[start], ends, bounds[-1:]]))
-        try:
-            out.write(concatenated(pieces, cells.take(np.append(choices[own], 0))).decode())
-        except UnicodeEncodeError as error:
-            raise InputError(
-                "the files differ in encoding, so they cannot be joined as text; write .parquet"
-            ) from error
+        out.write(concatenated(pieces, cells.take(np.append(choices[own], 0))).decode())
     out.write("" if text.content[-1] in b"\r\n" else "\n")
     out.detach()
 
