@@ -10,13 +10,13 @@ from timing import Targets, data, header, row, timed
 import howmanyk
 from howmanyk.context import Context
 from howmanyk.io.dataset import Dataset
-from howmanyk.preprocessing.fitting import preprocess
+from howmanyk.preprocessing.fitting import Options, preprocess
 from howmanyk.threads import thread_count
 
 
 def read_and_prepare(path):
     context = Context(threads=thread_count(None))
-    return preprocess(Dataset.open(howmanyk.read(path), context), context).matrix(slice(None))
+    return preprocess(Dataset.open(howmanyk.read(path), context), Options(), context)[0].matrix(slice(None))
 
 
 def main():

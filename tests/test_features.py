@@ -14,6 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.kernels.neighbours import nearest_neighbours, spanning_tree
 from howmanyk.kernels.points import pack
+from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection.candidates import SampleGeometry, propose
 from howmanyk.selection.features import compute_features
 from howmanyk.selection.graph import build_graph
@@ -99,7 +100,7 @@ def test_training_gives_the_model_the_features_that_it_ships_for(monkeypatch):
 def features():
     rng = np.random.default_rng(0)
     geometry = SampleGeometry.of(blobs(3)[0], rng, threads=1)
-    return compute_features(geometry, propose(geometry, top=14, rng=rng, threads=1))
+    return compute_features(geometry, propose(geometry, top=14, rng=rng, threads=1), Origin())
 
 
 def select(features, positions):

@@ -91,7 +91,7 @@ def test_stored_models_still_open(path):
 
 
 def test_every_kind_of_encoder_and_rule_has_a_stored_model():
-    from howmanyk.preprocessing.encoders import Encoder
+    from howmanyk.preprocessing.encoders.base import Encoder
     from howmanyk.selection.rules import Rule
 
     stored = "".join(path.read_text("utf-8") for path in STORED.glob("*/*.json"))

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ORDER = [
     *("aliases", "errors", "notes", "stored", "optional", "wording", "progress", "context", "threads", "sampling"),
-    *("io", "preprocessing", "kernels", "methods", "selection", "model", "diagnostics", "views"),
+    *("io", "kernels", "preprocessing", "methods", "selection", "model", "diagnostics", "views"),
     *("curves", "sweeps", "models", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
 ]
 

@@ -8,10 +8,11 @@ import numpy as np
 from simulator import simulate
 
 from howmanyk.context import Context
+from howmanyk.errors import InputError
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.sources import read
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.preprocessing.fitting import preprocess
+from howmanyk.preprocessing.fitting import Options, preprocess
 from howmanyk.selection.candidates import SampleGeometry, propose, widths
 from howmanyk.selection.features import Features, compute_features
 
@@ -36,7 +37,12 @@ def examples_from(seed, families):
     family, X, truth = simulate(seed, families)
     k, rng = truth.max() + 1, np.random.default_rng(seed)
     context = Context(seed)
-    prepared = preprocess(Dataset.open(read(X), context), context)
+    options = Options(cosine=family == "word weights" and rng.random() < 0.9)
+    try:
+        choices = preprocess(Dataset.open(read(X, n_jobs=1), context), options, context)
+    except InputError:  # such as a table whose few columns are all constant
+        return [], None
+    prepared = max(choices, key=lambda one: len(one.categories))
     if prepared.sample.distinct_rows < 2:
         return [], None
     geometry = SampleGeometry.of(prepared.sample.dithered, rng, 1)
@@ -46,7 +52,7 @@ def examples_from(seed, families):
     examples, tops = [], widths(geometry)
     for top in tops:
         candidates = propose(geometry, top, rng, 1)
-        features = compute_features(geometry, candidates)
+        features = compute_features(geometry, candidates, prepared.sample.origin)
         recovery = adjusted_rand(candidates.labels[..., truth >= 0], truth[truth >= 0], max(top, k))
         beyond = k >= top - 1 and top < tops[-1]
         if not beyond and (k > top or recovery[features.valid[:, k - 1], k - 1].max(initial=0) < _LEAST_RECOVERY):

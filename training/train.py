@@ -44,7 +44,7 @@ def save(networks):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=45_000)
+    parser.add_argument("--tables", type=int, default=52_000)
     parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--members", type=int, default=4)
     parser.add_argument("--cache", type=Path, help="keep the simulated features in this file, or reuse it")

@@ -20,7 +20,8 @@ from howmanyk.model.drift import Baseline
 from howmanyk.model.fitting import assign
 from howmanyk.model.storage import SavedModel
 from howmanyk.models import Model
-from howmanyk.preprocessing.fitting import preprocess
+from howmanyk.preprocessing.column_types import TypeNames
+from howmanyk.preprocessing.fitting import Options, preprocess
 from howmanyk.progress import Report, reporting
 from howmanyk.result import Result
 from howmanyk.selection.select import Request, select
@@ -35,6 +36,7 @@ def estimate(
     scale: str = "auto",
     columns: ColumnNames | None = None,
     exclude: ColumnNames | None = None,
+    types: TypeNames | None = None,
     sample_weight: ArrayLike | None = None,
     metric: Metric = "euclidean",
     clusterer: AnyClusterer | None = None,
@@ -52,10 +54,13 @@ def estimate(
         The numbers of clusters to choose from, such as ``range(3, 7)``. By default the search widens by itself.
     method : str, default "auto"
         "auto" for the verdict, the name of a classic method, or "all" for the verdict with every method's pick.
-    scale : {"auto", "none", "standard", "robust"}, default "auto"
+    scale : {"auto", "none", "standard", "robust", "counts"}, default "auto"
     columns, exclude : list of str or int, optional
         Names, or positions from 0, of the only columns to use and of columns to leave out. A column that is left
         out either way appears nowhere in the result.
+    types : dict, optional
+        What some columns are, where the guess is wrong: "number", "category", a list of levels in order, "date",
+        "day-first", "month-first", "hour", "weekday", "month", "degrees" or "radians". Such a column is always used.
     sample_weight : array of shape (rows,), optional
         A whole number acts as that many copies.
     metric : str or callable, default "euclidean"
@@ -86,14 +91,14 @@ def estimate(
         metric=metric,
         clusterer=None if clusterer is None else ExternalClusterer(clusterer),
     )
+    options = Options(scale=scale, cosine=request.cosine, types=types, use_all_columns=columns is not None)
     with reporting(progress) as report:
         context = Context(checked_seed(random_state), thread_count(n_jobs), report)
         report("reading the table")
         dataset = Dataset.open(
             read(data, n_jobs=n_jobs), context, wanted=ColumnFilter(columns, exclude), sample_weight=sample_weight
         )
-        prepared = preprocess(dataset, context, scale=scale, cosine=request.cosine, use_all_columns=columns is not None)
-        selection = select(prepared, request, context)
+        prepared, selection = select(preprocess(dataset, options, context), request, context)
         fit = assign(dataset, prepared, selection, request.ks, context)
 
     sample = DisplaySample.draw(dataset, prepared, fit, context.seed)
@@ -106,7 +111,7 @@ def estimate(
         "metric": metric,
         "random_state": context.seed,
     }
-    withheld = {"exclude": exclude, "sample_weight": sample_weight, "clusterer": clusterer}
+    withheld = {"types": types, "exclude": exclude, "sample_weight": sample_weight, "clusterer": clusterer}
     return Result(
         method=request.method,
         fit=fit,

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from howmanyk.aliases import AnyClusterer, ColumnNames, Data, Metric, Seed
 from howmanyk.estimation import estimate
 from howmanyk.optional import require
+from howmanyk.preprocessing.column_types import TypeNames
 
 require("sklearn", "sklearn", "AutoCluster")
 
@@ -28,9 +29,11 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         The numbers of clusters to choose from.
     method : str, default "auto"
         "auto" for the verdict, the name of a classic method, or "all".
-    scale : {"auto", "none", "standard", "robust"}, default "auto"
+    scale : {"auto", "none", "standard", "robust", "counts"}, default "auto"
     columns, exclude : list of str or int, optional
         The only columns to use, and columns to leave out.
+    types : dict, optional
+        What some columns are, where the guess is wrong.
     metric : str or callable, default "euclidean"
     clusterer : estimator or callable, optional
         What makes the labels.
@@ -67,6 +70,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         scale: str = "auto",
         columns: ColumnNames | None = None,
         exclude: ColumnNames | None = None,
+        types: TypeNames | None = None,
         metric: Metric = "euclidean",
         clusterer: AnyClusterer | None = None,
         random_state: Seed = 0,
@@ -77,6 +81,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         self.scale = scale
         self.columns = columns
         self.exclude = exclude
+        self.types = types
         self.metric = metric
         self.clusterer = clusterer
         self.random_state = random_state

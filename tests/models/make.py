@@ -46,13 +46,30 @@ def words(rng, truth):
     return (rng.random((len(truth), 66)) < 0.02 + 0.7 * np.eye(3)[truth].repeat(22, axis=1)).astype(int)
 
 
+def counts(rng, truth):
+    rates = np.random.default_rng(1).lognormal(0, 1, (3, 60))[truth]
+    return rng.poisson(rates * rng.lognormal(1.5, 0.6, (len(truth), 1)))
+
+
+def trips(rng, truth):
+    days = pd.to_timedelta(rng.normal(np.array([50, 300, 550])[truth], 20).round(), "D")
+    return {
+        "day": (pd.Timestamp("2024-01-01") + days).strftime("%d/%m/%Y"),
+        "hour": rng.normal(np.array([0, 8, 16])[truth], 1) % 24,
+        "latitude": rng.normal(np.array([-17, 48, 35])[truth], 3),
+        "longitude": (rng.normal(np.array([180, 2, -100])[truth], 4) + 180) % 360 - 180,
+    }
+
+
 KINDS = {
     "german": (german, {}),
     "skewed": (skewed, {}),
     "stretched": (stretched, {}),
     "rings": (rings, {}),
     "clusterer": (rings, {"clusterer": AgglomerativeClustering(linkage="single")}),
-    "categories": (categories, {"k": 3}),
+    "categories": (categories, {}),
+    "counts": (counts, {}),
+    "trips": (trips, {"types": {"day": "date"}}),
     "sparse": (words, {"metric": "cosine"}),
 }
 

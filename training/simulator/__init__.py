@@ -3,7 +3,7 @@
 The bare numbers in this package are the ranges and odds of its random draws. They are meant to be broad, not exact.
 """
 
-from simulator import close_calls, clouds, measured, shapes, unseen
+from simulator import categories, close_calls, clouds, measured, shapes, unseen, wide
 from simulator.corruptions import corrupted
 from simulator.random_params import RandomParams
 
@@ -28,6 +28,12 @@ FITTED = {
     "embeddings": (2, measured.embeddings, "as is"),
     "sparse": (1, measured.sparse, "as is"),
     "spending": (3.5, measured.spending, "as is"),
+    "categories": (6, categories.categories, "not an array"),
+    "mixed": (4, categories.mixed, "not an array"),
+    "hours": (0.7, categories.hours, "not an array"),
+    "genes": (3, wide.genes, "as is"),
+    "sentence embeddings": (2, wide.sentence_embeddings, "as is"),
+    "word weights": (2.3, wide.word_weights, "not an array"),
 }
 CLOSE_CALLS = {
     "corners": (3, close_calls.corners, "as is"),
@@ -48,4 +54,6 @@ def simulate(seed, families):
     name = rng.pick(**{name: share for name, (share, _, _) in families.items()})
     _, make, kind = families[name]
     X, labels = make(rng)
+    if kind == "not an array":
+        return name, X, labels
     return name, *corrupted(rng, X, labels, kind)

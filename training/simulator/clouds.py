@@ -172,6 +172,8 @@ def single(rng):
     """One group, of any of the kinds above and a few more."""
     rows, columns = rng.rows(1), rng.pick(2, 2, 3) if rng.chance(0.35) else rng.count(1, 60)
     kind = rng.pick(**KINDS | {"normal": 5, "cube": 4, "heavy": 3, "lognormal": 2.5, "beta": 1, "exponential": 1})
+    if kind == "heavy" and rng.chance(0.35):  # so heavy that it has no variance
+        return rng.standard_t(rng.scale(1, 2.5), (rows, columns)), np.zeros(rows, int)
     if kind == "lognormal":
         shared = rng.normal(size=(rows, 1)) * rng.pick(0, 0, 0.5, 1)
         return np.exp((rng.normal(size=(rows, columns)) + shared) * rng.uniform(0.3, 1.3)), np.zeros(rows, int)

@@ -74,6 +74,8 @@ def corrupted(rng, X, labels, kind):
         X, labels = with_outliers(rng, X, labels, 0.25 if X.shape[1] <= 3 and labels.max() > 0 else 0.1)
     if kind != "as is" and rng.chance(0.15 if kind == "cloud" else 0.05):
         X = X * np.where(rng.random(X.shape[1]) < rng.pick(0.3, 1), rng.scale(0.01, 1000, X.shape[1]), 1)
+    if kind == "cloud" and X.shape[1] > 2 and rng.chance(0.04):
+        X = np.where(rng.random(X.shape) < rng.uniform(0.02, min(0.45, 0.04 * X.shape[1])), np.nan, X)
     if rng.chance(0.02):
         again = rng.integers(len(X), size=len(X) // 3)
         X, labels = np.vstack([X, X[again]]), np.r_[labels, labels[again]]

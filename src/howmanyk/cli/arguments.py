@@ -1,5 +1,6 @@
 """The command's options."""
 
+import csv
 import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import howmanyk
 
 _FILE = "CSV or other text, Excel, Parquet, JSON Lines or .npy; a folder or pattern; or - for standard input"
+_TYPES = "what a column is: number, category, date, hour, weekday, month or degrees; or its levels in order, as S,M,L"
 
 
 def parse(words: list[str]) -> Namespace:
@@ -22,6 +24,13 @@ def _span(text: str) -> range:
     if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
         raise ArgumentTypeError(f"write one number or a span from low to high, such as 4 or 3:6; got {text!r}")
     return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _column_type(text: str) -> tuple[str, str | list[str]]:
+    name, _, kind = text.rpartition("=")
+    if not name or not kind:
+        raise ArgumentTypeError(f"write a column's name and its type, such as zone=category; got {text!r}")
+    return name, next(csv.reader([kind], skipinitialspace=True)) if "," in kind else kind
 
 
 def _path(text: str) -> Path:
@@ -46,7 +55,8 @@ def _estimate_parser() -> ArgumentParser:
     add("--method", default="auto", metavar="NAME", help="a classic method, such as silhouette or gap; or all")
     add("--columns", action="append", metavar="A,B", help="use these columns only")
     add("--exclude", action="append", metavar="A,B", help="neither use nor show these columns")
-    add("--scale", default="auto", help="auto (the default), none, standard or robust")
+    add("--types", type=_column_type, action="append", metavar="NAME=TYPE", help=_TYPES)
+    add("--scale", default="auto", help="auto (the default), none, standard, robust or counts")
     add("--metric", default="euclidean", help="euclidean (the default) or cosine")
     add("--seed", type=int, default=0, help="the seed of the random choices (default 0)")
     add("--version", action="version", version=f"howmanyk {howmanyk.__version__}")

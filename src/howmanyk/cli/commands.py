@@ -40,6 +40,7 @@ def estimate(options: Namespace) -> howmanyk.Result:
             k=options.k,
             method=options.method,
             scale=options.scale,
+            types=dict(options.types or []),
             columns=_names(options.columns, source),
             exclude=_names(options.exclude, source),
             metric=options.metric,

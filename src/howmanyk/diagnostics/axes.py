@@ -26,7 +26,7 @@ def of_columns(sample: DisplaySample, columns: list[str]) -> Coordinates:
 
 def separating(sample: DisplaySample, axes: int) -> Coordinates:
     """The columns themselves if they are few enough. Otherwise Fisher's discriminants, then the widest spread left."""
-    if len(sample.columns) == sample.matrix.shape[1] <= axes:
+    if len(sample.columns) <= axes and set(sample.columns) <= set(sample.table.numeric) - set(sample.categories):
         return of_columns(sample, sample.columns)
     inside = sample.labels >= 0
     if not np.ptp(sample.matrix[inside], axis=0).any():
@@ -49,10 +49,16 @@ def separating(sample: DisplaySample, axes: int) -> Coordinates:
     return Coordinates(points * [sign for sign, _ in names], [name for _, name in names], False)
 
 
+def _are_the_coordinates(sample: DisplaySample) -> bool:
+    """Whether each column became one coordinate, as categories, dates and what wraps do not."""
+    plain = set(sample.table.numeric) - {*sample.categories, *sample.dates}
+    return len(sample.columns) == sample.matrix.shape[1] and plain.issuperset(sample.columns)
+
+
 def _named(sample: DisplaySample, axis: np.ndarray) -> tuple[float, str]:
     """An axis is named for the column that follows it most closely, and points the same way."""
-    inside, count = sample.labels >= 0, len(sample.columns)
-    if count < sample.matrix.shape[1]:  # some are encoded categories
+    inside = sample.labels >= 0
+    if not _are_the_coordinates(sample):
         return 1.0, "a mix of the columns"
     columns = sample.matrix[inside] - sample.matrix[inside].mean(axis=0, dtype=np.float64)
     columns /= np.abs(columns).max() + 1e-300

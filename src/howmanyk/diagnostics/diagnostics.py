@@ -18,6 +18,7 @@ from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
 from howmanyk.methods.silhouettes import SilhouettePlot
 from howmanyk.model.assigner import Assigner
+from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection import classic
 from howmanyk.selection.measures import separate_groups
 from howmanyk.selection.posterior import PLAUSIBLE, Posterior
@@ -110,7 +111,7 @@ class Diagnostics:
     def telling_columns(self, count: int) -> list[str]:
         """The measured columns that part the answer's clusters best, in the table's order."""
         used, strengths = set(self.sample.columns), dict.fromkeys(self._profiler.measured, 0.0)
-        for trait in (trait for summary in self.summaries() for trait in summary.traits if trait.kind != "mostly"):
+        for trait in (trait for summary in self.summaries() for trait in summary.traits if trait.column in strengths):
             strengths[trait.column] += trait.strength
         best = set(sorted(strengths, key=lambda name: (-strengths[name], name not in used))[:count])
         return [name for name in strengths if name in best]
@@ -166,7 +167,9 @@ class Diagnostics:
         selection = self.selection
         if selection.distinct_rows == 1:
             return {1: 1}
-        posterior = selection.posterior or Posterior.of(selection.sample, selection.distinct_rows, selection.context)
+        posterior = selection.posterior or Posterior.of(
+            selection.sample, selection.distinct_rows, Origin(), selection.context
+        )
         geometry, families = posterior.geometry, posterior.families[: 2 * selection.k + 8]
         pieces = posterior.candidates.labels[families, np.arange(len(families))]
         return {k: separate_groups(geometry.Z, geometry.graph, labels, k) for k, labels in enumerate(pieces, 1)}

@@ -7,6 +7,7 @@ import numpy as np
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.table import Role, Table
 from howmanyk.model.fitting import Fit
+from howmanyk.preprocessing.encoders import Dates, Periodic
 from howmanyk.preprocessing.fitting import Preprocessed
 
 _ROWS = 4000
@@ -23,6 +24,8 @@ class DisplaySample:
     weights: np.ndarray  # how much of the whole table each row stands for
     columns: list[str]  # those used
     categories: list[str]  # with few enough levels to describe a cluster
+    periods: dict[str, Periodic]  # of the numeric columns that wrap
+    dates: dict[str, tuple[Dates, np.ndarray]]  # those used, with their values
     set_aside: dict[str, Role]
     is_whole: bool
 
@@ -40,7 +43,13 @@ class DisplaySample:
         rows = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
         whole = data.preprocessor.describable(dataset.sample(), data.values)
         table = whole.take(rows, whole.names)
-        categories = [name for name in table.names if _is_category(table, name, data.set_aside.get(name))]
+        dates = {
+            group.columns[0]: (group.encoder, data.values[rows, columns.start])
+            for group, columns in data.preprocessor.value_slices()
+            if isinstance(group.encoder, Dates)
+        }
+        roles = data.set_aside | dict.fromkeys(data.categories, Role.CATEGORY_CODE)
+        categories = [name for name in table.names if name not in dates and _is_category(table, name, roles.get(name))]
         kept = {*table.numeric, *categories}
         return cls(
             table=table.take(np.arange(len(rows)), [name for name in table.names if name in kept]),
@@ -49,12 +58,14 @@ class DisplaySample:
             weights=weights[rows] / chances[rows],
             columns=list(data.preprocessor.schema.positions) or table.names,
             categories=categories,
+            periods=data.preprocessor.periods,
+            dates=dates,
             set_aside=data.set_aside,
             is_whole=len(rows) == np.count_nonzero(weights) and fit.rows == len(whole),
         )
 
 
 def _is_category(table: Table, name: str, role: Role | None) -> bool:
-    if name not in table.others and role not in (Role.CATEGORY_CODE, Role.DATE):
+    if name not in table.others and role not in (Role.CATEGORY_CODE, Role.UNRELATED_CATEGORY, Role.DERIVED, Role.DATE):
         return False
     return 1 < len(table.categories(name)[1]) <= min(_MOST_LEVELS, len(table) // 2)

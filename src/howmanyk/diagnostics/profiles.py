@@ -7,14 +7,17 @@ import numpy as np
 
 from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.io.table import Role
+from howmanyk.preprocessing.encoders.periodic import Periodic, off_circle, on_circle
+from howmanyk.wording import figure
 
+_MEASURED = (None, Role.MOSTLY_EMPTY)
 _CLEAR = 0.45  # the strength from which a trait is worth a mention
 
 
 @dataclass(frozen=True)
 class Trait:
     column: str
-    kind: Literal["high", "low", "mostly"]  # the last for a category
+    kind: Literal["high", "low", "mostly", "around"]  # "mostly" for a category; "around" for a date or what wraps
     strength: float  # 0 if the cluster is like the other rows, 1 if the column alone tells it from them
     level: str = ""
     share: float = 0.0
@@ -35,8 +38,10 @@ class Profiler:
     def __init__(self, sample: DisplaySample) -> None:
         table, self._weights = sample.table, sample.weights
         self._levels = {name: table.categories(name) for name in sample.categories}
-        self.measured = [name for name in table.numeric if sample.set_aside.get(name) in (None, Role.MOSTLY_EMPTY)]
-        self._names = table.names
+        self._periods, self._dates, self._table = sample.periods, sample.dates, table
+        others = {*sample.categories, *sample.dates}
+        self.measured = [n for n in table.numeric if n not in others and sample.set_aside.get(n) in _MEASURED]
+        self._names = list(dict.fromkeys([*table.names, *sample.dates]))
         values = np.ascontiguousarray(table.select(self.measured).T, np.float64)
         values[np.isinf(values)] = np.nan
         self._order = values.argsort(axis=1)
@@ -58,7 +63,9 @@ class Profiler:
             inside = self._weights * (labels == cluster)
             medians, measured = self._of_measurements(inside)
             commonest, categorical = self._of_categories(inside)
-            typical = medians | commonest
+            middles, around = self._of_times_and_angles(inside)
+            typical = medians | commonest | middles
+            measured = [one for one in measured if one.column not in middles] + around
             traits = [one for one in [*measured, *categorical] if one.strength >= _CLEAR and len(sizes) > 1]
             summary = ClusterSummary(
                 cluster=cluster,
@@ -85,6 +92,27 @@ class Profiler:
                 traits.append(Trait(name, "mostly", strength=lead, level=levels[top], share=share))
         return commonest, traits
 
+    def _of_times_and_angles(self, inside: np.ndarray) -> tuple[dict[str, float | str], list[Trait]]:
+        """These have no high and low. A cluster stands out if the other rows lie further from its middle."""
+        middles: dict[str, float | str] = {}
+        traits = []
+        columns: dict[str, tuple[np.ndarray, Periodic | None]] = {
+            name: (self._table.select([name])[:, 0], one) for name, one in self._periods.items()
+        }
+        columns |= {name: (days, Periodic(1.0) if one.wraps else None) for name, (one, days) in self._dates.items()}
+        for name, (values, periodic) in columns.items():
+            present = np.isfinite(values)
+            values, own, rest = values[present], inside[present], (self._weights - inside)[present]
+            if not own.any():
+                continue
+            middle, distances = _middle(values, own, periodic)
+            middles[name] = _as_time(middle, wraps=periodic is not None) if name in self._dates else middle
+            if rest.any():
+                radius = np.quantile(distances, 0.75, weights=own, method="inverted_cdf")
+                strength = 1 - float(np.average(distances <= radius, weights=rest)) / 0.75
+                traits.append(Trait(name, "around", strength=strength, level=figure(middles[name])))
+        return middles, traits
+
     def _of_measurements(self, inside: np.ndarray) -> tuple[dict[str, float | str], list[Trait]]:
         """Medians, and how often a row of the cluster outranks one outside it (Cliff's delta)."""
         own, whole = self._present @ inside, self._present @ self._weights
@@ -102,3 +130,18 @@ class Profiler:
             for at in seen
         ]
         return {self.measured[at]: float(np.asarray(medians)[at]) for at in seen}, traits
+
+
+def _middle(values: np.ndarray, weights: np.ndarray, periodic: Periodic | None) -> tuple[float, np.ndarray]:
+    """The median, or the mean round the circle; and each value's distance from it."""
+    if periodic is None:
+        middle = float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+        return middle, np.abs(values - middle)
+    period = periodic.period
+    middle = float(off_circle(weights @ on_circle(values, period), period, periodic.start))
+    return middle, np.abs((values - middle + period / 2) % period - period / 2)
+
+
+def _as_time(days: float, wraps: bool) -> str:
+    date, _, time = str(np.datetime64(round(days * 24 * 60), "m")).partition("T")
+    return time if wraps else f"{date} {time}".removesuffix(" 00:00")

@@ -15,8 +15,8 @@ class ColumnFilter:
     exclude: ColumnNames | None = None
 
     def apply(self, names: list[str]) -> list[str]:
-        excluded = set() if self.exclude is None else set(_resolved(names, self.exclude, "exclude"))
-        offered = names if self.columns is None else _resolved(names, self.columns, "columns")
+        excluded = set() if self.exclude is None else set(resolve_names(names, self.exclude, "exclude"))
+        offered = names if self.columns is None else resolve_names(names, self.columns, "columns")
         kept = [name for name in offered if name not in excluded]
         if names and not kept:
             raise InputError("no usable column is left", keyword="exclude" if offered else "columns")
@@ -32,7 +32,7 @@ def find_name(name: str, names: list[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _resolved(names: list[str], wanted: ColumnNames, keyword: str) -> list[str]:
+def resolve_names(names: list[str], wanted: ColumnNames, keyword: str) -> list[str]:
     """Columns given by name, in any letter case, or by position from 0. A nested one stands for all its parts."""
     known, found = set(names), []
     for item in [wanted] if isinstance(wanted, str | int | Integral) else wanted:

@@ -26,10 +26,10 @@ class _Parsed(NamedTuple):
     currencies: set[str]
 
 
-def tidied(cells: ArrowArray) -> ArrowArray:
+def tidied(cells: ArrowArray, missing: tuple[str, ...] = spelling.MISSING) -> ArrowArray:
     """In one letter case and width, and null where missing."""
     text = pc.utf8_lower(pc.utf8_trim(pc.utf8_normalize(cells, "NFKC"), " \t\r\n\0\ufeff\u200b"))
-    return pc.if_else(pc.is_in(text, pa.array(spelling.MISSING)), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(missing)), None, text)
 
 
 def to_matrix(

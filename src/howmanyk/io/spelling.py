@@ -13,6 +13,7 @@ MISSING = (
     *("#n/a", "#na", "#n/a n/a", "<na>", "(null)", "(blank)", "\\n", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"),
     *("?", ".", "..", "..."),
 )
+ALSO_LEVELS = ("none", "nil", "missing", "unknown", "nd", "nat")  # among words, these are answers like any other
 COMMONLY_MISSING = ("", "NA", "NaN", "nan", "N/A", "#N/A", "NULL", "null", "?")
 TRUTHS = ("false", "true")
 CURRENCY = "(?:us|ca|au|nz|hk|[acr])?[$€£¥₹₩₽₺₪₫₴₦฿¢]|usd|eur|gbp|chf|jpy|cny|inr|cad|aud|kr\\.?|zł|kč"

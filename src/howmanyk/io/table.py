@@ -24,6 +24,8 @@ class Role(Enum):
     TEXT = "text"
     CATEGORY = "a category"
     CATEGORY_CODE = "a category code"
+    UNRELATED_CATEGORY = "a category that goes with no other column"
+    DERIVED = "derived from other columns"
     CONSTANT = "constant"
     EMPTY = "empty"
     MOSTLY_EMPTY = "mostly empty"

@@ -75,6 +75,15 @@ class Partitions:
         return {k: self.by_k[k] for k in self.ks if k > 1}
 
     @cached_property
+    def has_whole_weights(self) -> bool:
+        return bool((self.weights == np.rint(self.weights)).all())
+
+    @cached_property
+    def n_rows(self) -> int:
+        """Whole weights count copies. Other weights say only how much each row matters, whatever they add up to."""
+        return int(self.weights.sum() if self.has_whole_weights else np.count_nonzero(self.weights))
+
+    @cached_property
     def inertia(self) -> dict[int, float]:
         """For every clustering at hand, and always for k = 1."""
         whole = self.by_k.get(1) or Clustering.of(self.X, self.weights, np.zeros(len(self.X), np.intp))
@@ -82,8 +91,7 @@ class Partitions:
 
     def unweighted(self, most: int) -> tuple[np.ndarray, list[Note]]:
         """Up to `most` indices in which weights have become repeats, and a note if they are only a sample."""
-        whole = bool((self.weights == np.rint(self.weights)).all())
-        total = int(self.weights.sum() if whole else np.count_nonzero(self.weights))
+        whole, total = self.has_whole_weights, self.n_rows
         rng = np.random.default_rng(self.context.seed)
         order = rng.permutation(len(self.weights))
         rows = np.sort(order[systematic(self.weights[order], min(total, most), rng)])

@@ -15,7 +15,7 @@ _PHAM_THRESHOLD = 0.85  # the paper's: a higher f(k) suggests no clusters
 
 
 def calinski_harabasz(partitions: Partitions) -> Scores:
-    W, n = partitions.inertia, partitions.weights.sum()
+    W, n = partitions.inertia, partitions.n_rows
     return Scores({k: (W[1] - W[k]) / W[k] * (n - k) / (k - 1) for k in partitions.splits if W[k] > 0})
 
 
@@ -48,7 +48,7 @@ def krzanowski_lai(partitions: Partitions) -> Scores:
 
 
 def hartigan(partitions: Partitions) -> Scores:
-    W, n = partitions.inertia, partitions.weights.sum()
+    W, n = partitions.inertia, partitions.n_rows
     return Scores({k: (W[k] / W[k + 1] - 1) * (n - k - 1) for k in partitions.ks if W.get(k + 1)})
 
 
@@ -69,7 +69,7 @@ def lowest_clear_dip(scores: Scores) -> int | None:
 
 
 def cubic_clustering_criterion(partitions: Partitions) -> Scores:
-    W, n, X = partitions.inertia, partitions.weights.sum(), partitions.X
+    W, n, X = partitions.inertia, partitions.n_rows, partitions.X
     covariance = np.atleast_2d(np.cov(X.T / np.sqrt(W[1] or 1), aweights=partitions.weights, ddof=0))
     edges = np.sqrt(np.maximum(np.linalg.eigvalsh(covariance)[::-1], 1e-300))
     scores, expectations = {}, {}

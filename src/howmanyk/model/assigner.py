@@ -8,7 +8,7 @@ from msgspec import structs
 from howmanyk.kernels.clustering import group_means, order_by_size
 from howmanyk.kernels.distances import nearest, squares_to_own
 from howmanyk.kernels.points import Float32Scaler, middle_of, pack
-from howmanyk.preprocessing.imputation import NearestRowImputer, has_missing
+from howmanyk.preprocessing.imputation import filled_from_nearest, has_missing
 from howmanyk.selection.partition import Partition
 from howmanyk.selection.rules import AnyRule, NearestCenter
 from howmanyk.stored import Stored, check, check_shape
@@ -96,7 +96,7 @@ class Assigner(Stored, frozen=True):
         blank, is_filled = np.zeros(len(matrix), bool), has_missing(matrix)
         if is_filled:
             blank = np.isnan(matrix).all(axis=1)
-            matrix = NearestRowImputer.fit(self.prototypes).fill(matrix)
+            matrix = filled_from_nearest(matrix, self.prototypes)
         scaled = self.scaler.transform(matrix)
         clusters = self.rule.assign(scaled) if len(scaled) else np.empty(0, np.intp)
         squares = squares_to_own(scaled, self.medians, clusters)

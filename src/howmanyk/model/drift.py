@@ -12,7 +12,7 @@ from howmanyk.io.reservoir import Reservoir
 from howmanyk.io.table import Table
 from howmanyk.model.cluster_model import ClusterModel, compact
 from howmanyk.notes import Note
-from howmanyk.preprocessing.encoders import OneHot
+from howmanyk.preprocessing.encoders import Categories, Dates
 from howmanyk.preprocessing.preprocessor import Preprocessor
 from howmanyk.stored import Stored, check
 
@@ -112,25 +112,35 @@ class NewRows:
         )
 
 
-def _categories(preprocessor: Preprocessor) -> dict[str, OneHot]:
-    return {group.columns[0]: group.encoder for group in preprocessor.groups if isinstance(group.encoder, OneHot)}
+def _categories(preprocessor: Preprocessor) -> tuple[list[str], Categories]:
+    last = preprocessor.groups[-1]
+    return (last.columns, last.encoder) if isinstance(last.encoder, Categories) else ([], Categories.unfitted([]))
 
 
 def _measurements(preprocessor: Preprocessor) -> list[str]:
-    categories = _categories(preprocessor)
-    return [name for name in preprocessor.schema.formats if name not in categories]
+    encoded = {
+        name for group in preprocessor.groups if isinstance(group.encoder, Categories | Dates) for name in group.columns
+    }
+    return [name for name in preprocessor.schema.formats if name not in encoded]
 
 
 def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, keep_labels: bool) -> NewRows:
     found, k = model.assigner.assign(model.preprocessor.transform(table)), model.assigner.k
     labels, names = model.assigner.numbered(found.clusters), _measurements(model.preprocessor)
-    values, missing, new_levels = table.select(names), Counter[str](), Counter[tuple[str, str]]()
+    values, missing, new_levels = (
+        model.preprocessor.cleaned(table).select(names),
+        Counter[str](),
+        Counter[tuple[str, str]](),
+    )
     if found.is_filled:
         missing.update(dict(zip(names, np.isnan(values).sum(axis=0).tolist(), strict=True)))
-    for name, encoder in _categories(model.preprocessor).items():
+    categories, encoder = _categories(model.preprocessor)
+    for column, name in enumerate(categories):
         codes, levels = table.categories(name)
         missing[name], *counts = np.bincount(codes + 1, minlength=len(levels) + 1).tolist()
-        new_levels.update({(name, levels[at]): counts[at] for at in np.flatnonzero(encoder.positions(levels) < 0)})
+        new_levels.update(
+            {(name, levels[at]): counts[at] for at in np.flatnonzero(encoder.positions(column, levels) < 0)}
+        )
     return NewRows(
         counts=np.bincount(labels + 1, minlength=k + 1),
         blank=int(found.blank.sum()),

@@ -7,7 +7,6 @@ import numpy as np
 from howmanyk.aliases import Labels
 from howmanyk.context import Context
 from howmanyk.io.dataset import Dataset
-from howmanyk.kernels.clustering import means_from
 from howmanyk.model.assigner import Assigner
 from howmanyk.model.cluster_model import ClusterModel, joined
 from howmanyk.model.rare import counting_rare_clusters, rare_groups
@@ -49,14 +48,15 @@ def assign(dataset: Dataset, data: Preprocessed, selection: Selection, ks: list[
         labels = dataset.lazy_labels(model.label)
     else:
         labels = joined([assigner.numbered(clusters) for clusters in stats.clusters], dataset)
+    names = data.preprocessor.describable(dataset.sample().block(0, 1), data.values[:1]).numeric
     return Fit(
         model=model,
         selection=selection,
         labels=labels,
         rows=stats.rows,
         sizes=stats.counts[order].tolist(),
-        centers=means_from(stats.sums)[order],
-        center_names=data.preprocessor.describable(dataset.sample(), data.values).numeric,
+        centers=stats.centers(names, data.preprocessor.periods)[order],
+        center_names=names,
         inertia=stats.inertia(assigner),
         notes=_on_the_rows(dataset, stats),
     )

@@ -8,6 +8,7 @@ from howmanyk.context import Context
 from howmanyk.kernels.points import middle_of
 from howmanyk.model.assigner import UNBOUNDED, Assigner, lengths
 from howmanyk.notes import Note
+from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection.posterior import Posterior
 from howmanyk.selection.selection import Selection
 
@@ -21,7 +22,7 @@ def rare_groups(assigner: Assigner, far_rows: np.ndarray, context: Context) -> l
     distinct, rims = len(np.unique(far_rows, axis=0)), assigner.rim_radii
     if distinct < _FEWEST_ROWS:
         return []
-    posterior = Posterior.of(far_rows, distinct, context.quiet())
+    posterior = Posterior.of(far_rows, distinct, Origin(), context.quiet())
     labels = Assigner.fit(posterior.partition(far_rows, posterior.k, context)).predict(far_rows)
     scaled, groups = assigner.scaler.transform(far_rows), []
     for group in range(posterior.k):

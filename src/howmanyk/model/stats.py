@@ -9,9 +9,10 @@ from howmanyk.context import Context
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.reservoir import Reservoir
 from howmanyk.io.table import Table
-from howmanyk.kernels.clustering import group_sums
+from howmanyk.kernels.clustering import group_sums, means_from
 from howmanyk.model.assigner import Assigner
 from howmanyk.model.cluster_model import ClusterModel, compact
+from howmanyk.preprocessing.encoders.periodic import Periodic, off_circle, on_circle
 
 _FAR_ROWS = 3000
 _NAMED_OUTLIERS = 6
@@ -25,6 +26,7 @@ class ClusterStats:
     counts: np.ndarray
     masses: np.ndarray
     sums: np.ndarray  # [2, cluster, numeric column]: of the values, and of the weights of those present
+    circle_sums: np.ndarray  # [column that wraps, cluster, 2]: of its cosines and sines
     scaled_sums: np.ndarray  # [cluster, coordinate]
     squares: float  # of the labelled rows to their medians
     outliers: int
@@ -44,6 +46,7 @@ class ClusterStats:
             counts=self.counts + other.counts,
             masses=self.masses + other.masses,
             sums=self.sums + other.sums,
+            circle_sums=self.circle_sums + other.circle_sums,
             scaled_sums=self.scaled_sums + other.scaled_sums,
             squares=self.squares + other.squares,
             outliers=self.outliers + other.outliers,
@@ -51,6 +54,13 @@ class ClusterStats:
             far_rows=self.far_rows.merged(other.far_rows),
             clusters=self.clusters + other.clusters,
         )
+
+    def centers(self, names: list[str], periods: dict[str, Periodic]) -> np.ndarray:
+        """Halfway between 23 and 1 o'clock is midnight."""
+        centers = means_from(self.sums)
+        for (name, one), sums in zip(periods.items(), self.circle_sums, strict=True):
+            centers[:, names.index(name)] = off_circle(sums, one.period, one.start)
+        return centers
 
     def inertia(self, assigner: Assigner) -> float:
         """The sum of squared distances to the clusters' means, as the rows were clustered."""
@@ -66,11 +76,16 @@ def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, ke
     unlabelled = clusters < 0
     outliers = np.flatnonzero(unlabelled & counted)
     far = np.flatnonzero((unlabelled | (found.squares > np.square(model.assigner.rim_radii)[clusters])) & counted)
+    described = model.preprocessor.describable(table, values)
+    circles = [
+        on_circle(described.select([name])[:, 0], one.period) for name, one in model.preprocessor.periods.items()
+    ]
     return ClusterStats(
         rows=len(table),
         counts=np.bincount(clusters + 1, minlength=k + 1)[1:],
         masses=np.bincount(clusters + 1, weights, k + 1)[1:],
-        sums=group_sums(model.preprocessor.describable(table, values).numbers, weights, clusters, k),
+        sums=group_sums(described.numbers, weights, clusters, k),
+        circle_sums=np.array([group_sums(points, weights, clusters, k)[0] for points in circles]),
         scaled_sums=group_sums(found.scaled, weights, clusters, k)[0],
         squares=float(np.einsum("i,i->", np.where(unlabelled, 0, weights), found.squares)),
         outliers=len(outliers),

@@ -1,6 +1,6 @@
 """Fit a preprocessor to a table, and draw the sample that k is chosen on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -12,21 +12,28 @@ from howmanyk.io.checks import check_size
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.table import Role, Table
 from howmanyk.notes import Note
+from howmanyk.preprocessing import notes
+from howmanyk.preprocessing.column_types import ColumnTypes, TypeNames
 from howmanyk.preprocessing.columns import ChosenColumns, choose_columns
-from howmanyk.preprocessing.encoders import Numbers, OneHot, SparsePCA
-from howmanyk.preprocessing.imputation import has_missing, imputed
+from howmanyk.preprocessing.dither import Dither
+from howmanyk.preprocessing.encoders import Categories, Counts, Dates, Numbers, Periodic, Places, SparsePCA
+from howmanyk.preprocessing.factors import Factors, fit_factors
+from howmanyk.preprocessing.imputation import filled_at_random, has_missing
 from howmanyk.preprocessing.preprocessor import ColumnGroup, Preprocessor
-from howmanyk.preprocessing.sample import dithered, representative_rows
-from howmanyk.preprocessing.scaling import Scaling, check_scale, fit_scaling
+from howmanyk.preprocessing.sample import representative_rows
+from howmanyk.preprocessing.scaling import check_scale, fit_scaling
+from howmanyk.preprocessing.table_kinds import are_counts, are_on_one_scale
 
 _ALIKE_SPREADS = 1.5  # within this ratio, standardising changes too little to be worth a second verdict
+_MOST_LEVELS = 200
+_UNRELATED_WEIGHT = 0.1  # of categories that go with nothing, beside other columns
 
 
-class OtherScale(NamedTuple):
-    """A scale that "auto" might have chosen instead, and the dithered sample under it."""
+class Origin(NamedTuple):
+    """What the coordinates came from. Categories and words leave lumps that are no clusters."""
 
-    scale: str
-    sample: np.ndarray
+    category_share: float = 0.0  # of the columns
+    is_sparse: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +43,7 @@ class Sample:
     exact: np.ndarray
     dithered: np.ndarray
     distinct_rows: int  # in the table
-    other_scale: OtherScale | None = None
+    origin: Origin
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,64 +53,34 @@ class Preprocessed:
     weights: np.ndarray  # 0 for a row with nothing to go on
     sample_rows: np.ndarray
     sample: Sample
+    dither: Dither
+    other_scale: tuple[str, Preprocessor] | None  # that "auto" might have chosen instead
+    categories: list[str]
     set_aside: dict[str, Role]
-    notes: list[Note]
+    notes: list[Note] = field(default_factory=list)
 
     def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
         """These rows, encoded and with no missing values."""
-        return imputed(self.preprocessor.encode(self.values[rows]), self.sample.exact)
+        return filled_at_random(
+            self.preprocessor.encode(self.values[rows]), self.sample.exact, np.random.default_rng(0)
+        )
 
 
-def preprocess(
-    dataset: Dataset, context: Context, *, scale: str = "auto", cosine: bool = False, use_all_columns: bool = False
-) -> Preprocessed:
-    table, rng = dataset.sample(), np.random.default_rng(context.seed)
-    _check(table, scale)
-    if table.sparse is None:
-        chosen = choose_columns(table, use_all_columns)
-        groups = _groups(table, chosen)
-    else:
-        chosen = ChosenColumns([], [], {})
-        groups = [ColumnGroup([], SparsePCA.fit(table, cosine, rng))]
-    used = [*chosen.measurements, *chosen.categories]
-    unscaled = Preprocessor(dataset.schema.narrowed(used), groups, unit_length=cosine and table.sparse is None)
-    values = unscaled.values(table)
-    weights, on_missing = _without_blank_rows(values, table.weights)
-    rows, distinct = representative_rows(values, weights, rng, context.threads)
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    scale: str = "auto"
+    cosine: bool = False
+    types: TypeNames | None = None
+    use_all_columns: bool = False
 
-    if cosine and scale == "auto":
-        scale = "none"  # centring would move the origin of the angles
-    # Categories are 0 or 1, so measurements beside them need a scale to match.
-    exact = values[rows]
-    preprocessor = _scaled(unscaled, exact, "standard" if chosen.categories and scale == "auto" else scale)
-    spread, is_coarse = dithered(exact, distinct, rng)
-    references = preprocessor.encode(exact)
-    sample = Sample(
-        exact=imputed(references, references),
-        dithered=imputed(preprocessor.encode(spread), references),
-        distinct_rows=distinct,
-    )
-    if scale == "auto" and len(chosen.measurements) > 1:
-        sample = replace(sample, other_scale=_other_scale(preprocessor, spread))
 
-    notes = [
-        *dataset.notes,
-        *table.notes,
-        *_on_columns(table, chosen),
-        *on_missing,
-        *_on_encoding(preprocessor, chosen, scale),
-    ]
-    if is_coarse.all():
-        notes.append(Note("discrete"))
-    return Preprocessed(
-        preprocessor=preprocessor,
-        values=values,
-        weights=weights,
-        sample_rows=rows,
-        sample=sample,
-        set_aside=chosen.set_aside,
-        notes=notes,
-    )
+def preprocess(dataset: Dataset, options: Options, context: Context) -> list[Preprocessed]:
+    """One way to prepare the table; or two, the better first, where its categories could be used or not."""
+    table = dataset.sample()
+    _check(table, options.scale)
+    types = ColumnTypes.of(options.types, table)
+    choices = choose_columns(table, types, options.use_all_columns) if table.sparse is None else [ChosenColumns()]
+    return [_fit(dataset, chosen, types, options, context) for chosen in choices]
 
 
 def _check(table: Table, scale: str) -> None:
@@ -115,78 +92,119 @@ def _check(table: Table, scale: str) -> None:
         raise InputError("a sparse matrix is not rescaled; scale it beforehand", keyword="scale")
 
 
+def _fit(
+    dataset: Dataset, chosen: ChosenColumns, types: ColumnTypes, options: Options, context: Context
+) -> Preprocessed:
+    table, rng = dataset.sample(), np.random.default_rng(context.seed)
+    unscaled = Preprocessor(
+        schema=dataset.schema.narrowed(chosen.used),
+        groups=_groups(table, chosen) or [ColumnGroup([], SparsePCA.fit(table, options.cosine, rng))],
+        unit_length=options.cosine,
+        placeholders={name: found for name, found in chosen.placeholders.items() if name in chosen.used},
+    )
+    values = unscaled.values(table)
+    weights = _without_blank_rows(values, table.weights)
+    rows, distinct = representative_rows(values, weights, rng, context.threads)
+    scale = "none" if options.cosine and options.scale == "auto" else options.scale  # centring would move the angles
+    preprocessor, factors = _scaled(unscaled, values[rows], scale, types)
+    dither, exact = Dither.fit(preprocessor, values[rows], distinct, factors), preprocessor.encode(values[rows])
+    sample = Sample(
+        dithered=dither.draw(preprocessor, rng),
+        exact=filled_at_random(exact, exact, rng),
+        distinct_rows=distinct,
+        origin=Origin(len(chosen.categories) / values.shape[1], is_sparse=table.sparse is not None),
+    )
+    return Preprocessed(
+        preprocessor=preprocessor,
+        values=values,
+        weights=weights,
+        sample_rows=rows,
+        sample=sample,
+        dither=dither,
+        other_scale=_other_scale(preprocessor, dither.values) if scale == "auto" else None,
+        categories=chosen.categories,
+        set_aside=chosen.set_aside,
+        notes=[
+            *dataset.notes,
+            *notes.on_columns(table, chosen),
+            *notes.on_rows(values, weights, distinct, dither),
+            *notes.on_encoding(preprocessor, scale, types, dither),
+        ],
+    )
+
+
 def _groups(table: Table, chosen: ChosenColumns) -> list[ColumnGroup]:
+    """Measurements come first, and categories last."""
     groups = [ColumnGroup(chosen.measurements, Numbers())] if chosen.measurements else []
-    return groups + [ColumnGroup([name], OneHot.fit(table, name)) for name in chosen.categories]
-
-
-def _without_blank_rows(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, list[Note]]:
-    if not has_missing(values):
-        return weights, []
-    absent = np.isnan(values)
-    blank = absent.all(axis=1)
-    if not weights[~blank].any():
-        raise InputError("no row has both a value and a weight above zero")
-    n_incomplete, n_blank = int((absent.any(axis=1) & ~blank).sum()), int(blank.sum())
-    notes = [Note("incomplete_rows", rows=n_incomplete)] if n_incomplete else []
-    if n_blank:
-        notes.append(Note("blank_rows", rows=n_blank))
-    return np.where(blank, 0, weights), notes
-
-
-def _scaled(preprocessor: Preprocessor, sample: np.ndarray, scale: str) -> Preprocessor:
-    """The measurements, if there are any, are the first group."""
-    first, *rest = preprocessor.groups
-    if not isinstance(first.encoder, Numbers):
-        return preprocessor
-    encoder = Numbers(fit_scaling(sample[:, : len(first.columns)], scale))
-    return structs.replace(preprocessor, groups=[ColumnGroup(first.columns, encoder), *rest])
-
-
-def _scaling_of(preprocessor: Preprocessor) -> Scaling | None:
-    encoder = preprocessor.groups[0].encoder
-    return encoder.scaling if isinstance(encoder, Numbers) else None
-
-
-def _other_scale(preprocessor: Preprocessor, sample: np.ndarray) -> OtherScale | None:
-    scale = "none" if _scaling_of(preprocessor) else "standard"
-    other = _scaled(preprocessor, sample, scale)
-    if (scaling := _scaling_of(other)) and scaling.spread.max() < _ALIKE_SPREADS * scaling.spread.min():
-        return None
-    matrix = other.encode(sample)
-    return OtherScale(scale, imputed(matrix, matrix))
-
-
-def _on_columns(table: Table, chosen: ChosenColumns) -> list[Note]:
-    notes = [
-        Note("set_aside", role=role, columns=[name for name, own in chosen.set_aside.items() if own is role])
-        for role in dict.fromkeys(chosen.set_aside.values())
-    ]
-    for name in chosen.measurements:
-        if name in table.strays and table.drawn_from:  # the sample's rows are not the table's
-            notes.append(Note("some_strays", column=name))
-        elif name in table.strays:
-            rows, examples = table.strays[name]
-            cells = [(cell, table.row_number(row)) for cell, row in zip(examples, rows.tolist(), strict=False)]
-            notes.append(Note("strays", column=name, count=len(rows), cells=cells))
+    groups += chosen.others
     if chosen.categories:
-        notes.append(Note("encoded_categories", columns=chosen.categories))
-    return notes
+        levels = [_levels(table, name) for name in chosen.categories]
+        groups.append(ColumnGroup(chosen.categories, Categories.unfitted(levels)))
+    return groups
 
 
-def _on_encoding(preprocessor: Preprocessor, chosen: ChosenColumns, scale: str) -> list[Note]:
-    scaling, notes = _scaling_of(preprocessor), []
-    if preprocessor.schema.sparse:
-        notes.append(Note("sparse_components", count=preprocessor.n_coordinates))
-    elif scaling is None:
-        if scale == "auto" and len(chosen.measurements) > 1:
-            notes.append(Note("left_unscaled"))
-    elif scale == "robust":
-        notes.append(Note("scaled_robustly"))
-    else:
-        if scaling.skewed:
-            notes.append(Note("took_logarithms", columns=[chosen.measurements[at] for at in scaling.skewed]))
-        notes.append(Note("standardised", units_differ=scale == "auto" and not scaling.skewed))
-    if preprocessor.unit_length:
-        notes.append(Note("unit_length"))
-    return notes
+def _levels(table: Table, name: str) -> list[str]:
+    levels = table.categories(name)[1]
+    if not 0 < len(levels) <= _MOST_LEVELS:
+        raise InputError(
+            f"column {name!r} has {len(levels):,} different values; a category may have 1 to {_MOST_LEVELS}"
+        )
+    return levels
+
+
+def _without_blank_rows(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    if has_missing(values):
+        weights = np.where(np.isnan(values).all(axis=1), 0, weights)
+    if not weights.any():
+        raise InputError("no row has both a value and a weight above zero")
+    return weights
+
+
+def _scaled(
+    unscaled: Preprocessor, sample: np.ndarray, scale: str, types: ColumnTypes
+) -> tuple[Preprocessor, Factors | None]:
+    """Beside another kind of column, each column gets a variance of about 1."""
+    groups: list[ColumnGroup] = []
+    coordinates, factors = [np.empty((len(sample), 0))], None
+    for group, columns in unscaled.value_slices():
+        encoder, values, weight = group.encoder, sample[:, columns], 1.0
+        if isinstance(encoder, Numbers):
+            encoder = _for_numbers(values, scale, is_alone=len(unscaled.groups) == 1)
+        elif isinstance(encoder, Periodic | Places):
+            deviation = _deviation(encoder.encode(values)) / np.sqrt(len(group.columns))
+            encoder = structs.replace(encoder, radius=1 / float(deviation))
+        elif isinstance(encoder, Dates):
+            center = float(np.nan_to_num(np.fmin.reduce(values, axis=None)))
+            encoder = structs.replace(encoder, center=center, spread=_deviation(encoder.encode(values)))
+        elif isinstance(encoder, Categories):
+            scales = [types.scale(name, levels) for name, levels in zip(group.columns, encoder.levels, strict=True)]
+            factors = fit_factors(encoder.levels, scales, values, np.hstack(coordinates))
+            encoder, weight = factors.encoder, _UNRELATED_WEIGHT if groups and not factors.are_shared else 1.0
+        groups.append(ColumnGroup(group.columns, encoder, weight))
+        if len(groups) < len(unscaled.groups):
+            coordinates.append(encoder.encode(values))
+    return structs.replace(unscaled, groups=groups), factors
+
+
+def _for_numbers(sample: np.ndarray, scale: str, is_alone: bool) -> Numbers | Counts:
+    if scale == "counts" and np.fmin.reduce(sample, axis=None) < 0:
+        raise InputError("counts cannot be negative", keyword="scale")
+    if scale == "counts" or (scale == "auto" and are_counts(sample)):
+        return Counts.fit(sample)
+    return Numbers(fit_scaling(sample, scale, is_alone))
+
+
+def _deviation(coordinates: np.ndarray) -> float:
+    present = coordinates[~np.isnan(coordinates[:, 0])]
+    return float(np.sqrt(present.var(axis=0).sum())) or 1.0 if len(present) else 1.0
+
+
+def _other_scale(preprocessor: Preprocessor, sample: np.ndarray) -> tuple[str, Preprocessor] | None:
+    [first, *rest] = preprocessor.groups
+    if rest or not isinstance(first.encoder, Numbers) or len(first.columns) == 1:
+        return None
+    scale = "none" if first.encoder.scaling else "standard"
+    scaling = fit_scaling(sample, scale)
+    if scaling and (scaling.spread.max() < _ALIKE_SPREADS * scaling.spread.min() or are_on_one_scale(sample)):
+        return None
+    return scale, structs.replace(preprocessor, groups=[ColumnGroup(first.columns, Numbers(scaling))])

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from howmanyk.io.schema import Schema
 from howmanyk.io.table import Table
-from howmanyk.preprocessing.encoders import AnyEncoder
+from howmanyk.preprocessing.encoders import AnyEncoder, Periodic, Places
+from howmanyk.preprocessing.placeholders import without_placeholders
 from howmanyk.stored import Stored, check
 
 
@@ -20,6 +23,7 @@ class Preprocessor(Stored, frozen=True):
     schema: Schema  # of the columns used, and no others
     groups: list[ColumnGroup]
     unit_length: bool  # so that Euclidean distance ranks rows as cosine distance does
+    placeholders: dict[str, list[float]]  # numbers that count as missing
 
     def __post_init__(self) -> None:
         check(bool(self.groups), "it has no columns")
@@ -41,23 +45,43 @@ class Preprocessor(Stored, frozen=True):
         """The coordinates of each row, with NaN where its cells are missing."""
         return self.encode(self.values(table))
 
+    @property
+    def periods(self) -> dict[str, Periodic]:
+        """The numeric columns that wrap, whose averages must be taken round a circle."""
+        periods = {}
+        for group in self.groups:
+            if isinstance(group.encoder, Periodic):
+                periods[group.columns[0]] = group.encoder
+            elif isinstance(group.encoder, Places):
+                periods[group.columns[1]] = Periodic(360.0, group.encoder.start)
+        return periods
+
+    def value_slices(self) -> Iterator[tuple[ColumnGroup, slice]]:
+        start = 0
+        for group in self.groups:
+            stop = start + group.encoder.n_values(group.columns)
+            yield group, slice(start, stop)
+            start = stop
+
+    def cleaned(self, table: Table) -> Table:
+        return without_placeholders(table, self.placeholders)
+
     def values(self, table: Table) -> np.ndarray:
+        table = self.cleaned(table)
         return _side_by_side([group.encoder.values(table, group.columns) for group in self.groups])
 
     def encode(self, values: np.ndarray) -> np.ndarray:
-        parts, start = [], 0
-        for group in self.groups:
-            stop = start + group.encoder.n_values(group.columns)
-            coordinates = group.encoder.encode(values[:, start:stop])
+        parts = []
+        for group, columns in self.value_slices():
+            coordinates = group.encoder.encode(values[:, columns])
             parts.append(coordinates if group.weight == 1 else coordinates * group.weight)
-            start = stop
         matrix = _side_by_side(parts)
         return _of_unit_length(matrix) if self.unit_length else matrix
 
     def describable(self, table: Table, values: np.ndarray) -> Table:
         """The table as centres and profiles speak of it: a sparse matrix is known by its components."""
         if not self.schema.sparse:
-            return table
+            return self.cleaned(table)
         names = [f"component {number}" for number in range(values.shape[1])]
         return Table(names=names, numeric=names, numbers=values, named=False)
 

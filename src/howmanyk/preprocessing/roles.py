@@ -5,20 +5,31 @@ import re
 import numpy as np
 
 from howmanyk.io.table import Role, Table
+from howmanyk.preprocessing.names import subject_of, words_of
 
-_ID_WORDS = {"id", "uid", "uuid", "guid", "rownames", "rowid", "rowname", "sku", "ssn", "isbn", "ean", "phone", "pk"}
+_ID_WORDS = {"id", "uid", "uuid", "guid", "rownames", "rowid", "rowname", "pk"}
+_NUMBERING_WORDS = {"sku", "ssn", "isbn", "ean", "phone"}
 _POSTAL_WORDS = {"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "fips", "code"}
 _SERIAL_WORDS = {"no", "nr", "number", "index", "idx", "key", "serial", "row"}
 _CODE_WORDS = {
     *("category", "channel", "class", "cluster", "country", "department", "flag", "gender", "group", "kind", "label"),
     *("region", "segment", "sex", "site", "species", "state", "status", "store", "target", "type", "variety"),
 }
-_DATE_WORDS = {"year", "yr", "month", "day", "weekday", "quarter", "date", "timestamp", "datetime", "epoch"}
+_CALENDAR = {
+    "year": (1800, 2200),
+    "yr": (1800, 2200),
+    "quarter": (1, 4),
+    "month": (0, 12),
+    "day": (0, 31),
+    "weekday": (0, 7),
+}
+_DATE_RANGES = ((1800, 2200), (10_000, 60_000), (180_001, 220_012), (18_000_101, 22_001_231))  # the second is Excel's
 _MEASURE_WORDS = {
     *("age", "amount", "count", "counts", "days", "level", "months", "n", "num", "of", "per", "qty", "quantity"),
     *("rating", "score", "size", "stars", "total", "years"),
 }
 _SAMPLE = 2000
+_WIDEST = 100  # in a wider array, only the columns at its ends may be anything but data
 
 
 def roles_of(table: Table) -> dict[str, Role]:
@@ -37,10 +48,12 @@ def roles_of(table: Table) -> dict[str, Role]:
         if np.isnan(values[:, index]).mean() > 0.5:
             roles[numeric[index]] = Role.MOSTLY_EMPTY
     for index in np.flatnonzero(whole & ~missing.all(axis=0)):
+        if not table.named and len(numeric) > _WIDEST and 0 < index < len(numeric) - 1:
+            continue
         name, seen = numeric[index], some[~missing[:, index], index]
-        words = _words(name) if table.named else []
+        words = words_of(name) if table.named else []
         levels = np.unique(seen)
-        if role := _by_name(words, levels, len(seen)) or _by_order(
+        if role := _by_name(name if table.named else "", seen, levels) or _by_order(
             values[:, index], levels, len(seen), table.drawn_from or len(table)
         ):
             roles.setdefault(name, role)
@@ -48,35 +61,54 @@ def roles_of(table: Table) -> dict[str, Role]:
             few_levels.append(name)
     # Where many columns have few levels, they are the data: answers, pixels, word counts.
     others = len(numeric) - len(few_levels) - sum(name in roles for name in numeric)
-    if len(few_levels) <= 2 * others and (whole.mean() < 0.9 or (table.named and len(few_levels) < 8)):
+    if (
+        len(numeric) <= _WIDEST
+        and len(few_levels) <= 2 * others
+        and (whole.mean() < 0.9 or (table.named and len(few_levels) < 8))
+    ):
         roles = dict.fromkeys(few_levels, Role.CATEGORY_CODE) | roles
     roles = table.roles | {name: role for name, role in roles.items() if name not in table.roles or role is Role.ID}
     return {name: roles[name] for name in names if name in roles}
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-
-
-def _by_name(words: list[str], levels: np.ndarray, rows: int) -> Role | None:
-    if not words or len(levels) < 2:
+def _by_name(name: str, values: np.ndarray, levels: np.ndarray) -> Role | None:
+    """The role that a name suggests for whole numbers, if they bear it out."""
+    words, subject = words_of(name), subject_of(name)
+    if not subject or len(levels) < 2:
         return None
-    last, measures = words[-1], bool(_MEASURE_WORDS.intersection(words))
+    last, low, high, rows = subject[-1], levels[0], levels[-1], len(values)
     if last in _ID_WORDS or words[0] == "id" or re.fullmatch(r"(customer|client|user|order|product|item)id", last):
         return Role.ID
-    if last in _SERIAL_WORDS and not measures and len(levels) == rows and (rows > 100 or last != "index"):
+    if low >= 1e9 and {"time", "created", "updated", "at", "ts", "date", "timestamp", "epoch"} & set(words):
+        return Role.DATE  # in seconds since 1970
+    if _MEASURE_WORDS.intersection(subject):
+        return None
+    if {"date", "dob", "datetime"} & set(subject) and any(a <= low and high <= b for a, b in _DATE_RANGES):
+        return Role.DATE
+    first, final = _CALENDAR.get(last, (np.inf, 0))
+    if first <= low and high <= final and (len(words) == 1 or last not in ("month", "day")):
+        return Role.DATE
+    if _looks_measured(values, levels):
+        return None
+    if last in _NUMBERING_WORDS and low >= 1000:
         return Role.ID
-    is_stamp = levels[0] >= 1e9 and {"time", "created", "updated", "at", "ts"} & set(words)
-    if is_stamp or ({"date", "dob", "timestamp"} & set(words) and not measures and levels[0] > 1000):
-        return Role.DATE
-    if last in _POSTAL_WORDS and not measures:
+    if last in _SERIAL_WORDS and len(words) == len(subject) and len(levels) == rows and (rows > 100 or last != "index"):
+        return Role.ID
+    if last in _POSTAL_WORDS or (last in _CODE_WORDS and len(levels) <= max(12, min(300, rows // 4))):
         return Role.CATEGORY_CODE
-    if last in _CODE_WORDS and not measures and len(levels) <= max(12, min(300, rows // 4)):
-        return Role.CATEGORY_CODE
-    is_calendar = len(words) == 1 or (levels[0] >= 1800 and (levels[-1] <= 2200 or last != "year"))
-    if last in _DATE_WORDS and not measures and is_calendar and (len(words) == 1 or last not in ("month", "day")):
-        return Role.DATE
     return None
+
+
+def _looks_measured(values: np.ndarray, levels: np.ndarray) -> bool:
+    """A measurement's counts rise and fall smoothly. Those of codes are even, or jump from one code to the next."""
+    span = levels[-1] - levels[0]
+    if len(levels) <= 12 or span > 2 * len(values):
+        return False
+    counts = np.bincount((values - levels[0]).astype(np.intp))
+    pairs = counts[1:] + counts[:-1]
+    roughness = (np.square(np.diff(counts))[pairs > 0] / pairs[pairs > 0]).mean()  # about 1 for Poisson counts
+    eighths = np.array([part.mean() for part in np.array_split(counts, 8)])
+    return bool(roughness < 2 and eighths.max() > 3 * eighths.min())
 
 
 def _by_order(column: np.ndarray, levels: np.ndarray, rows: int, all_rows: int) -> Role | None:

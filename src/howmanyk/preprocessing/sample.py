@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from howmanyk.preprocessing.dither import MOST_COARSE_LEVELS
 from howmanyk.sampling import in_canonical_order, systematic
 
 SAMPLE_ROWS = 4000
-_DITHERED_COLUMNS = 32  # with more, no projection shows the lattice, and the noise would drown sparse data
 
 
 def representative_rows(
@@ -18,9 +18,8 @@ def representative_rows(
     rows, masses = in_canonical_order(values, weights, threads)
     whole = bool((masses == np.rint(masses)).all())
     total = int(masses.sum() if whole else np.count_nonzero(weights))
-    is_coarse = len(rows) <= 20 or (
-        len(rows) < 10 * SAMPLE_ROWS and total > 1.5 * len(rows) and _fills_a_lattice(values[rows])
-    )
+    has_copies = len(rows) < 10 * SAMPLE_ROWS and total > 1.5 * len(rows)
+    is_coarse = len(rows) <= 20 or (has_copies and _fills_a_lattice(values[rows]))
     counts_copies = is_coarse or (whole and total <= 1.5 * len(rows))
     drawn = systematic(masses, min(total if counts_copies else len(rows), SAMPLE_ROWS), rng)
     if not counts_copies:  # repeats would look like tiny clusters; only a row that far outweighs the rest is one
@@ -29,29 +28,9 @@ def representative_rows(
     return rows[drawn], len(rows)
 
 
-def _lattice_cells(values: np.ndarray) -> float:
-    levels = 1 + (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
-    return float(np.exp(min(np.log(levels).sum(), 100)))
-
-
 def _fills_a_lattice(distinct: np.ndarray) -> bool:
     if distinct.shape[1] > 1:
-        return _lattice_cells(distinct) <= 20 * len(distinct)
-    spacings = np.diff(np.sort(distinct[:, 0]))
-    return bool(np.median(spacings) < 1.01 * spacings.min())
-
-
-def dithered(sample: np.ndarray, distinct_rows: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Spread tied values over their step, or every level would look like a cluster. Also, which columns are coarse."""
-    spacings = np.diff(np.sort(sample.T, axis=1), axis=1)
-    levels = 1 + (spacings > 0).sum(axis=1)
-    coarse = (levels > 1) & (levels <= min(12, len(sample) // 4))
-    tied = np.flatnonzero((levels > 1) & (levels < 0.9 * len(sample)))
-    if sample.shape[1] > _DITHERED_COLUMNS or not len(tied):
-        return sample, coarse
-    steps = np.array([np.quantile(spacings[column][spacings[column] > 0], 0.3, method="lower") for column in tied])
-    if 5 * distinct_rows <= min(100, len(sample)) and distinct_rows < 0.7 * _lattice_cells(sample):
-        steps = steps / 10  # a few repeated points, not a lattice
-    spread = sample.astype(np.float64)
-    spread[:, tied] += steps * rng.uniform(-0.5, 0.5, (len(sample), len(tied)))
-    return spread, coarse
+        n_levels = 1 + (np.diff(np.sort(distinct, axis=0), axis=0) > 0).sum(axis=0)
+        return bool(n_levels.max() <= MOST_COARSE_LEVELS or np.log(n_levels).sum() <= np.log(20 * len(distinct)))
+    spacings = np.diff(np.sort(distinct[~np.isnan(distinct[:, 0]), 0]))
+    return bool(np.median(spacings) < 1.01 * np.quantile(spacings, 0.2))

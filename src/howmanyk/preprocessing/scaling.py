@@ -5,10 +5,13 @@ from statistics import NormalDist
 import numpy as np
 
 from howmanyk.errors import InputError
+from howmanyk.preprocessing.table_kinds import are_on_one_scale, clusters_explain_the_spreads
 from howmanyk.stored import Stored, check, check_shape
 
-SCALES = ("auto", "none", "standard", "robust")
+SCALES = ("auto", "none", "standard", "robust", "counts")
 _MIXED_UNITS = 5.0  # the ratio of spreads past which columns are taken to have different units
+_TAIL = 3.0  # standard deviations, past which a heavy tail is pulled in
+_EXTREME_SKEW = 5  # the upper tail over the lower; no gap between clusters excuses a column from the logarithm then
 _PROBABILITIES = np.arange(1, 40) / 40
 _NORMAL_STEPS = np.diff([NormalDist().inv_cdf(share) for share in _PROBABILITIES[1::2]])
 
@@ -21,6 +24,7 @@ class Scaling(Stored, frozen=True):
     skewed: list[int]  # positions of the columns that take the logarithm
     floor: np.ndarray  # [skewed column], where it starts
     knee: np.ndarray  # [skewed column], the distance from the floor up to which it is nearly straight
+    heavy_tailed: list[int]  # positions of the columns whose far values grow only as a logarithm
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         scaled = np.empty(values.shape)
@@ -32,10 +36,14 @@ class Scaling(Stored, frozen=True):
             if self.skewed:
                 out[:, self.skewed] = _logarithm(rows[:, self.skewed], self.floor, self.knee) - self.center[self.skewed]
             out /= spread[: len(rows)]
+            if self.heavy_tailed:
+                values_out = out[:, self.heavy_tailed]
+                body = np.clip(values_out, -_TAIL, _TAIL)
+                out[:, self.heavy_tailed] = body + _logarithm(values_out, body, 1.0)
         return scaled
 
     def check(self, width: int) -> None:
-        check(all(0 <= at < width for at in self.skewed), "a skewed column does not exist")
+        check(all(0 <= at < width for at in self.skewed + self.heavy_tailed), "a skewed column does not exist")
         for name, size in {
             "center": width,
             "spread": width,
@@ -47,7 +55,7 @@ class Scaling(Stored, frozen=True):
 
     @classmethod
     def linear(cls, center: np.ndarray, spread: np.ndarray) -> "Scaling":
-        return cls(np.nan_to_num(center), spread, skewed=[], floor=np.empty(0), knee=np.empty(0))
+        return cls(np.nan_to_num(center), spread, skewed=[], floor=np.empty(0), knee=np.empty(0), heavy_tailed=[])
 
 
 def check_scale(scale: str) -> None:
@@ -55,7 +63,7 @@ def check_scale(scale: str) -> None:
         raise InputError(f"scale must be one of {', '.join(SCALES)}; got {scale!r}")
 
 
-def fit_scaling(sample: np.ndarray, scale: str) -> Scaling | None:
+def fit_scaling(sample: np.ndarray, scale: str, is_alone: bool = True) -> Scaling | None:
     """The scaling for a sample of rows, which may have missing values, or None to leave the columns as they are."""
     if scale == "none":
         return None
@@ -65,16 +73,27 @@ def fit_scaling(sample: np.ndarray, scale: str) -> Scaling | None:
     if scale == "robust":
         low, median, high = _quantiles(ordered, np.array([0.25, 0.5, 0.75])).T
         return Scaling.linear(median, np.where(high > low, high - low, _moments(ordered)[1]))
-    if _share_one_range(ordered):
-        return None
+    if _share_one_range(ordered) or are_on_one_scale(sample):
+        return None if is_alone else _by_one_factor(ordered)
     skewed, floor, knee = _strong_skew(ordered)
-    if 2 * len(skewed) <= len(ordered) and not _have_mixed_units(ordered):
-        return None
+    if 2 * len(skewed) <= len(ordered) and (not _have_mixed_units(ordered) or clusters_explain_the_spreads(sample)):
+        if is_alone:
+            return None
+        if not len(skewed):
+            return Scaling.linear(*_moments(_without_outliers(ordered)))
     ordered[skewed] = _logarithm(ordered[skewed].T, floor, knee).T
-    return Scaling(*_moments(_without_outliers(ordered)), skewed.tolist(), floor, knee)
+    center, spread = _moments(_without_outliers(ordered))
+    n_far = (np.abs(ordered - center[:, None]) > 2 * _TAIL * spread[:, None]).sum(axis=1)
+    heavy_tailed = np.flatnonzero(n_far >= max(3, 0.002 * len(sample)))  # fewer are outliers, and should stand out
+    return Scaling(center, spread, skewed.tolist(), floor, knee, heavy_tailed.tolist())
 
 
-def _logarithm(values: np.ndarray, floor: np.ndarray, knee: np.ndarray) -> np.ndarray:
+def _by_one_factor(ordered: np.ndarray) -> Scaling:
+    center, spreads = _moments(ordered)
+    return Scaling.linear(center, np.full(len(spreads), spreads.mean()))
+
+
+def _logarithm(values: np.ndarray, floor: np.ndarray, knee: np.ndarray | float) -> np.ndarray:
     above = (values - floor) / knee
     return np.sign(above) * np.log1p(np.abs(above))  # mirrored, for new rows below the floor
 
@@ -138,5 +157,13 @@ def _strong_skew(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarra
     steps /= _NORMAL_STEPS
     # After the logarithm a skewed column is about normal. A wide step is the gap between two clusters.
     smooth = steps.max(axis=1) < (1.4 + 14 / np.sqrt(ordered.shape[1])) * steps.mean(axis=1)
-    skewed = candidates[smooth] if ordered.shape[1] >= 30 else candidates[:0]
-    return skewed, floor[skewed, 0], knee[np.isin(candidates, skewed)]
+    takes = np.zeros(len(ordered), bool)
+    takes[candidates[smooth]] = True
+    knees = np.zeros(len(ordered))
+    knees[candidates] = knee
+    # Amounts that span orders of magnitude, and the rest of a table that is mostly such, take the plain logarithm.
+    is_amount = (ordered[:, 0] >= 0) & (median > 0) & (outer > (1.5 if 2 * takes.sum() > len(takes) else _EXTREME_SKEW))
+    plain = is_amount & ~takes & (high + floor[:, 0] > 3 * (median + floor[:, 0])) & (upper > median)
+    knees[plain] = np.where(zero_heavy[:, 0], median, np.maximum(floor[:, 0], 0.05 * median))[plain]
+    skewed = np.flatnonzero((takes | plain) & (ordered.shape[1] >= 30))
+    return skewed, floor[skewed, 0], knees[skewed]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection.candidates import FAMILIES, KMEANS, MIXTURE, Candidates, SampleGeometry, hard_log_likelihood
 from howmanyk.selection.gaussians import FULL_AXES
 from howmanyk.selection.measures import CONDUCTANCE, MEASURES, ROWS, SQUARES
@@ -22,7 +23,7 @@ class Features:
     valid: np.ndarray  # [family, k - 1], False where a cluster is empty or a lone row
 
 
-def compute_features(geometry: SampleGeometry, candidates: Candidates) -> Features:
+def compute_features(geometry: SampleGeometry, candidates: Candidates, origin: Origin) -> Features:
     top = candidates.top
     present = np.tri(top, dtype=bool)  # [k - 1, cluster]
     valid = np.where(present, candidates.measures[..., ROWS], np.inf).min(axis=-1) >= 2
@@ -30,6 +31,7 @@ def compute_features(geometry: SampleGeometry, candidates: Candidates) -> Featur
     named = _over_clusters(_of_clusters(geometry, clusters), clusters[..., CONDUCTANCE], top)
     named |= _compactness(geometry, candidates) | _likelihood(geometry, candidates, valid) | _of_trees(geometry, top)
     named |= _of_setting(geometry, top)
+    named |= {"setting/categories": np.array(origin.category_share), "setting/sparse": np.array(origin.is_sparse)}
     values = np.empty((len(named), len(FAMILIES), top), np.float32)
     for index, value in enumerate(named.values()):
         values[index] = value

@@ -4,11 +4,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from howmanyk.preprocessing.associations import by_chance, chi_squared, quantile_bins
+
 _WIDEST = 128  # wider tables rely on their principal axes alone
 _NARROWEST = 3
 _BINS = 12  # of equal probability, for the test of a column's distribution
 _FEWEST_ROWS = 5 * _BINS  # a chi-squared test needs about five rows in each bin
-_FALSE_ALARMS = 0.01  # the share of noise columns that may pass a test by chance
 _CLEAR_STRENGTH = 1.5  # noise loses weight only once another column is this far beyond chance
 _LEAST_WEIGHT = 0.15  # a column is never dropped, since the tests may miss weak structure
 _NORMAL_EDGES = np.array([NormalDist().inv_cdf(quantile) for quantile in np.arange(1, _BINS) / _BINS])
@@ -22,30 +23,19 @@ def column_weights(centred: np.ndarray) -> np.ndarray:
         return np.ones(width)
     columns = np.ascontiguousarray(centred.T, np.float32)
     ordered = np.sort(columns, axis=1)
-    strength = np.maximum(_dependence(columns, ordered), _misfit(ordered))
+    strength = np.maximum(_dependence(columns), _misfit(ordered))
     noise_weight = np.clip(_CLEAR_STRENGTH / max(strength.max(), 1), _LEAST_WEIGHT, 1)
     return np.where(strength < 1, noise_weight, 1.0)
 
 
-def _critical_value(freedom: int, tests: int) -> float:
-    """The chi-squared value that one of so many tests passes at the rate of false alarms (Wilson-Hilferty)."""
-    z = NormalDist().inv_cdf(1 - _FALSE_ALARMS / tests)
-    return freedom * (1 - 2 / (9 * freedom) + z * np.sqrt(2 / (9 * freedom))) ** 3
-
-
-def _dependence(columns: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+def _dependence(columns: np.ndarray) -> np.ndarray:
     """Each column's strongest association with another, where 1 is the most that chance gives."""
     width, size = columns.shape
     bins = 3 if size < 200 else 5  # so that each pair of bins expects enough rows
-    edges = ordered[:, np.arange(1, bins) * size // bins]
-    codes = (columns[:, None] > edges[:, :, None]).sum(axis=1, dtype=np.int8)
-    cells = (codes[:, None] == np.arange(bins, dtype=np.int8)[:, None]).reshape(-1, size).astype(np.float32)
-    seen = cells @ cells.T
-    expected = np.maximum(np.outer(seen.diagonal(), seen.diagonal()) / size, 1e-9)
-    tables = (np.square(seen - expected) / expected).reshape(width, bins, width, bins).sum(axis=(1, 3))
+    tables = chi_squared(quantile_bins(columns, bins), np.full(width, bins))
     unit = columns / np.maximum(np.linalg.norm(columns, axis=1, keepdims=True), 1e-30)
     linear = size * np.square(unit @ unit.T)
-    strength = np.maximum(tables / _critical_value((bins - 1) ** 2, width), linear / _critical_value(1, width))
+    strength = np.maximum(tables / by_chance((bins - 1) ** 2, width), linear / by_chance(1, width))
     np.fill_diagonal(strength, 0)
     return strength.max(axis=1)
 
@@ -58,6 +48,4 @@ def _misfit(ordered: np.ndarray) -> np.ndarray:
         [np.searchsorted(column, at) for column, at in zip(ordered, edges.astype(np.float32), strict=True)]
     )
     counts = np.diff(below.reshape(-1, 2, _BINS - 1), axis=2, prepend=0, append=size)
-    return (np.square(counts - size / _BINS).sum(axis=2) / (size / _BINS)).min(axis=1) / _critical_value(
-        _BINS - 2, tests=2
-    )
+    return (np.square(counts - size / _BINS).sum(axis=2) / (size / _BINS)).min(axis=1) / by_chance(_BINS - 2, tests=2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from howmanyk.context import Context
 from howmanyk.notes import Note
+from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection.candidates import KMEANS, MIXTURE, TOPS, Candidates, SampleGeometry, propose, widths
 from howmanyk.selection.features import Features, compute_features
 from howmanyk.selection.network import load_networks, predict_k
@@ -30,13 +31,13 @@ class Posterior:
     families: np.ndarray  # [k - 1], the family whose partition fits best
 
     @classmethod
-    def of(cls, sample: np.ndarray, distinct_rows: int, context: Context) -> "Posterior":
+    def of(cls, sample: np.ndarray, distinct_rows: int, origin: Origin, context: Context) -> "Posterior":
         rng = np.random.default_rng(context.seed)
         geometry = SampleGeometry.of(sample, rng, context.threads)
         for top in widths(geometry):
             context.report(f"weighing k = 1 to {top}")
             candidates = propose(geometry, top, rng, context.threads)
-            features = compute_features(geometry, candidates)
+            features = compute_features(geometry, candidates, origin)
             predicted, fits = predict_k(load_networks(), features)
             if predicted[-1] < _WIDEN:
                 break

@@ -13,7 +13,7 @@ from howmanyk.preprocessing.fitting import Preprocessed
 from howmanyk.selection.classic import by_method, ks_to_survey, survey
 from howmanyk.selection.partition import clusterer_partition
 from howmanyk.selection.selection import Selection
-from howmanyk.selection.verdict import by_verdict
+from howmanyk.selection.verdict import best_verdict
 from howmanyk.wording import counted
 
 
@@ -37,10 +37,20 @@ class Request:
         return self.metric == "cosine"
 
 
-def select(data: Preprocessed, request: Request, context: Context) -> Selection:
+def select(choices: list[Preprocessed], request: Request, context: Context) -> tuple[Preprocessed, Selection]:
+    """Of two ways to prepare the table, the second is taken if only it shows clusters."""
+    distinct = choices[0].sample.distinct_rows
+    choices = [one for one in choices if not request.ks or request.ks[0] <= one.sample.distinct_rows]
+    if request.ks and not choices:
+        raise InputError(f"{counted(distinct, 'distinct row')} cannot form {request.ks[0]} clusters")
+    data, verdict = choices[0], None
+    if request.method not in METHODS:
+        data, verdict = best_verdict(choices, request.ks, context)
+    return data, _select(data, verdict, request, context)
+
+
+def _select(data: Preprocessed, verdict: Selection | None, request: Request, context: Context) -> Selection:
     sample, ks = data.sample, request.ks
-    if ks and ks[0] > sample.distinct_rows:
-        raise InputError(f"{counted(sample.distinct_rows, 'distinct row')} cannot form {ks[0]} clusters")
 
     def cluster_all_rows(ks: list[int], with_neighbours: bool = True) -> Partitions:
         used = slice(None) if data.weights.all() else data.weights > 0
@@ -54,11 +64,10 @@ def select(data: Preprocessed, request: Request, context: Context) -> Selection:
             with_neighbours=with_neighbours,
         )
 
-    if request.method in METHODS:
+    if verdict is None:
         partitions = cluster_all_rows(ks or ks_to_survey(1, int((data.weights > 0).sum())))
         return by_method(request.method, partitions, sample, context.report)
-    selection = by_verdict(sample, ks, context)
-    k = selection.k
+    selection, k = verdict, verdict.k
     if request.method == "all":
         partitions = cluster_all_rows(ks or ks_to_survey(k, len(sample.exact)))
         selection = replace(selection, survey=survey(partitions, report=context.report))

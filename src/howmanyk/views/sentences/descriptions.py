@@ -6,7 +6,8 @@ from howmanyk.wording import listed, shortened
 
 def description(cluster: ClusterSummary) -> str:
     parts = [_of_a_category(one) for one in cluster.traits if one.kind == "mostly"][:2]
-    measured = [one for one in cluster.traits if one.kind != "mostly"][:4]
+    parts += [f"{shortened(one.column)} around {one.level}" for one in cluster.traits if one.kind == "around"][:2]
+    measured = [one for one in cluster.traits if one.kind in ("high", "low")][:4]
     for kind in dict.fromkeys(one.kind for one in measured):
         parts.append(f"{kind} {listed([shortened(one.column) for one in measured if one.kind == kind])}")
     return "; ".join(parts) or ("all the rows" if cluster.share > 0.9 else "no single column sets it apart")

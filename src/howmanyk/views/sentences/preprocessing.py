@@ -4,9 +4,38 @@ from collections.abc import Callable
 
 from howmanyk.wording import counted, listed
 
+
+def _derived(derived: dict[str, list[str]]) -> str:
+    columns = [f"{name} (from {listed(sources, 3)})" for name, sources in derived.items()]
+    return f"Set aside as derived from other columns: {listed(columns, 8)}."
+
+
 SENTENCES: dict[str, Callable[..., str]] = {
     "set_aside": lambda role, columns: f"Set aside as {role.value}: {listed(columns, 12)}.",
-    "encoded_categories": lambda columns: f"Encoded as categories: {listed(columns)}.",
+    "derived": _derived,
+    "placeholders": lambda values, columns, option: (
+        f"Took {listed([f'{value:.10g}' for value in values])} in {listed(columns)} as a placeholder for a missing "
+        f"value; {option} can make it a plain number."
+    ),
+    "mostly_zeros": lambda columns: f"Mostly zeros, which alone do not count as a cluster: {listed(columns)}.",
+    "copies": lambda rows, distinct: (
+        f"Many rows are duplicates: only {distinct:,} of {rows:,} are distinct in the columns used."
+    ),
+    "encoded_categories": lambda columns: f"Used as categories, by the levels that go together: {listed(columns)}.",
+    "ordered_words": lambda columns: f"Used as answers on a scale, in their order: {listed(columns)}.",
+    "cyclic_words": lambda columns: f"Used as days, months or directions that wrap round: {listed(columns)}.",
+    "independent_categories": lambda columns: (
+        f"No level of {listed(columns)} goes with another column more than by chance, so they form no clusters."
+    ),
+    "wraps": lambda column, period: f"Took {column} to wrap round, every {period:.3g}.",
+    "place": lambda columns: f"Took {listed(columns)} as a place on the globe.",
+    "time": lambda column, wraps: (
+        f"Took {column} as {'a time of day, which wraps round at midnight' if wraps else 'a point in time'}."
+    ),
+    "counts": lambda option: (
+        f"Took the columns as counts: brought each row to the same total, then took logarithms. {option} does neither."
+    ),
+    "pulled_in_tails": lambda columns: f"Pulled in the far values of heavy-tailed columns: {listed(columns)}.",
     "incomplete_rows": lambda rows: f"Labelled {counted(rows, 'incomplete row')} on the values that are there.",
     "blank_rows": lambda rows: f"Gave -1 to {counted(rows, 'row')} with no value in any column used.",
     "left_unscaled": lambda: "Left the columns as they are: they are on one scale.",

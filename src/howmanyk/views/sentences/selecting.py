@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from howmanyk.methods.table import METHODS
-from howmanyk.wording import counted
+from howmanyk.wording import counted, listed
 
 _REASONS: dict[str, Callable[..., str]] = {
     "all_alike": lambda: "The rows are all alike.",
@@ -55,6 +55,10 @@ _ON_THE_VERDICT: dict[str, Callable[..., str]] = {
         + ("a mixture of groups with their own shapes." if by_mixture else "joining pieces of dense rows.")
     ),
     "scale_matters": lambda option, k: f"The choice of scale matters here: with {option} the likeliest k is {k}.",
+    "categories_matter": lambda columns, used, k, option: (
+        f"The categories matter here: {'without' if used else 'with'} {listed(columns, 4)} the likeliest k is {k}. "
+        f"Choose with {option}."
+    ),
     "sampled": lambda rows: f"The verdict rests on a sample of {rows:,} rows; every row is labelled.",
     "labels_by_clusterer": lambda: "k is the verdict's own; the labels come from the given clusterer at that k.",
 }
