@@ -99,7 +99,7 @@ def test_training_gives_the_model_the_features_that_it_ships_for(monkeypatch):
 @pytest.fixture(scope="module")
 def features():
     rng = np.random.default_rng(0)
-    geometry = SampleGeometry.of(blobs(3)[0], rng, threads=1)
+    geometry = SampleGeometry.of(blobs(3)[0], threads=1)
     return compute_features(geometry, propose(geometry, top=14, rng=rng, threads=1), Origin())
 
 

@@ -11,6 +11,7 @@ import pytest
 from helpers import blobs
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from sklearn.datasets import make_circles
 from sklearn.metrics import silhouette_score
 
 import howmanyk
@@ -100,9 +101,17 @@ def test_a_cluster_has_one_colour_and_silhouettes_are_true(nasty):
     assert panel.lines[0].get_xdata()[0] == pytest.approx(silhouette_score(X, TRUTH), abs=1e-5)
 
 
-def test_the_count_of_groups_flattens_at_the_answer():
-    counts = howmanyk.estimate(blobs(5, 200)[0]).plot("groups").lines[-1].get_ydata()
-    assert list(counts[:9]) == [1, 2, 3, 4, 5, 5, 5, 5, 5]
+def valleys(rows):
+    bars = howmanyk.estimate(rows).plot("groups").patches
+    return [bar.get_height() for bar in bars], [to_hex(bar.get_facecolor()) != "#b4bec8" for bar in bars]
+
+
+def test_the_valleys_agree_with_the_answer():
+    assert valleys(blobs(5, 200)[0]) == ([1] * 5, [True] * 5)
+    assert valleys(make_circles(600, noise=0.04, factor=0.4, random_state=0)[0]) == ([1, 1], [True, True])
+    ratings = np.random.default_rng(0).integers(1, 6, (600, 3))
+    depths, is_clear = valleys(ratings)
+    assert len(depths) == 2 and max(depths) < 0.5 and not any(is_clear)
 
 
 def test_the_command_writes_both_files(penguins_csv, tmp_path):

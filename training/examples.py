@@ -5,7 +5,7 @@ import os
 from typing import NamedTuple
 
 import numpy as np
-from simulator import simulate
+from simulator import TEXTS, simulate
 
 from howmanyk.context import Context
 from howmanyk.errors import InputError
@@ -13,10 +13,11 @@ from howmanyk.io.dataset import Dataset
 from howmanyk.io.sources import read
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.preprocessing.fitting import Options, preprocess
-from howmanyk.selection.candidates import SampleGeometry, propose, widths
+from howmanyk.selection.candidates import SampleGeometry, is_left_to_communities, propose, widths
 from howmanyk.selection.features import Features, compute_features
 
 _LEAST_RECOVERY = 0.4  # if no candidate gets this ARI, the corruptions have destroyed the clusters
+_LEAST_TEXT_RECOVERY = 0.15  # texts are not corrupted, and their topics are real even where the candidates do badly
 _NEEDLESS_WIDENING = 0.06  # the real search sometimes widens for nothing, so the network must see that too
 
 
@@ -45,17 +46,18 @@ def examples_from(seed, families):
     prepared = max(choices, key=lambda one: len(one.categories))
     if prepared.sample.distinct_rows < 2:
         return [], None
-    geometry = SampleGeometry.of(prepared.sample.dithered, rng, 1)
+    geometry = SampleGeometry.of(prepared.sample.dithered, 1)
     truth = truth[prepared.sample_rows][geometry.kept]
     if len(np.unique(truth[truth >= 0])) < k:  # a whole group was so far out and so small that it counts as outliers
         return [], None
     examples, tops = [], widths(geometry)
+    least = _LEAST_TEXT_RECOVERY if family in TEXTS else _LEAST_RECOVERY
     for top in tops:
         candidates = propose(geometry, top, rng, 1)
         features = compute_features(geometry, candidates, prepared.sample.origin)
         recovery = adjusted_rand(candidates.labels[..., truth >= 0], truth[truth >= 0], max(top, k))
         beyond = k >= top - 1 and top < tops[-1]
-        if not beyond and (k > top or recovery[features.valid[:, k - 1], k - 1].max(initial=0) < _LEAST_RECOVERY):
+        if not beyond and (k > top or recovery[features.valid[:, k - 1], k - 1].max(initial=0) < least):
             return [], None
         examples.append(
             TrainingExample(
@@ -66,6 +68,8 @@ def examples_from(seed, families):
                 recovery=recovery.astype(np.float16),
             )
         )
+        if is_left_to_communities(geometry, candidates):
+            break
         if not beyond and (top > tops[0] or rng.random() > _NEEDLESS_WIDENING):
             break
     return examples, features.names

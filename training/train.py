@@ -5,7 +5,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
-from simulator import CLOSE_CALLS, FITTED, UNSEEN
+from simulator import CLOSE_CALLS, FITTED, TEXTS, UNSEEN
 
 from examples import make_examples
 from howmanyk.selection.network import NAMES_KEY, Networks, predict_k
@@ -14,6 +14,7 @@ MODEL = Path(__file__).parents[1] / "src" / "howmanyk" / "selection" / "model.np
 TEST_SEED = 10**7  # far from the seeds that are fitted to
 TEST_TABLES, UNSEEN_TABLES = 2000, 400
 TABLES_PER_CLOSE_CALL = 25
+TABLES_PER_TEXT = 30  # more of them, as they vary the most
 
 
 def evaluate(networks, examples):
@@ -55,6 +56,7 @@ def main():
     else:
         examples, names = make_examples(range(options.tables), FITTED)
         examples += make_examples(range(options.tables // TABLES_PER_CLOSE_CALL), CLOSE_CALLS)[0]
+        examples += make_examples(range(options.tables, options.tables + options.tables // TABLES_PER_TEXT), TEXTS)[0]
         tests, _ = make_examples(range(TEST_SEED, TEST_SEED + TEST_TABLES), FITTED)
         unseen, _ = make_examples(range(TEST_SEED, TEST_SEED + UNSEEN_TABLES), UNSEEN)
         if options.cache:

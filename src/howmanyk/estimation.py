@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -17,11 +18,11 @@ from howmanyk.io.sources import Source, read
 from howmanyk.kernels.clusterers import ExternalClusterer
 from howmanyk.methods.table import method_name
 from howmanyk.model.drift import Baseline
-from howmanyk.model.fitting import assign
+from howmanyk.model.fitting import Fit, assign, best_cut
 from howmanyk.model.storage import SavedModel
 from howmanyk.models import Model
 from howmanyk.preprocessing.column_types import TypeNames
-from howmanyk.preprocessing.fitting import Options, preprocess
+from howmanyk.preprocessing.fitting import Options, Preprocessed, preprocess
 from howmanyk.progress import Report, reporting
 from howmanyk.result import Result
 from howmanyk.selection.select import Request, select
@@ -100,9 +101,8 @@ def estimate(
         )
         prepared, selection = select(preprocess(dataset, options, context), request, context)
         fit = assign(dataset, prepared, selection, request.ks, context)
+        cut = best_cut(dataset, prepared, selection, request.ks, context) if fit.selection.k == 1 else None
 
-    sample = DisplaySample.draw(dataset, prepared, fit, context.seed)
-    baseline = Baseline.of(prepared.preprocessor, sample.table, fit.rows, fit.sizes)
     shown = {
         "k": k if isinstance(k, range) else request.ks,
         "method": request.method,
@@ -112,14 +112,22 @@ def estimate(
         "random_state": context.seed,
     }
     withheld = {"types": types, "exclude": exclude, "sample_weight": sample_weight, "clusterer": clusterer}
+    call = _call(dataset.source.title, shown, withheld)
+    result = _result(dataset, prepared, fit, request.method, call)
+    return replace(result, best_cut=_result(dataset, prepared, cut, request.method, call)) if cut else result
+
+
+def _result(dataset: Dataset, prepared: Preprocessed, fit: Fit, method: str, call: str) -> Result:
+    sample = DisplaySample.draw(dataset, prepared, fit, fit.selection.context.seed)
+    baseline = Baseline.of(prepared.preprocessor, sample.table, fit.rows, fit.sizes)
     return Result(
-        method=request.method,
+        method=method,
         fit=fit,
         diagnostics=Diagnostics(sample=sample, selection=fit.selection, sizes=fit.sizes, rows=fit.rows),
         data_notes=[*prepared.notes, *fit.notes],
         model=Model(SavedModel(model=fit.model, baseline=baseline)),
         title=dataset.source.title or "Your table",
-        call=_call(dataset.source.title, shown, withheld),
+        call=call,
     )
 
 

@@ -53,6 +53,10 @@ class Result(Findings):
         The probability that `k` is right. A named method has none.
     probabilities : dict of {int: float}
         For every k searched. Empty for a named method.
+    interval : tuple of (int, int)
+        The lowest and highest of the values of k that hold 80% of the probability.
+    segments : Result
+        This result if it has clusters, and otherwise the best one with k of 2 or more.
     runner_up : int or None
         The next likeliest k.
     levels : list of int
@@ -93,6 +97,11 @@ class Result(Findings):
     model: Model
     title: str  # the file's name, or what kind of data it was
     call: str  # the code that repeats the run
+    best_cut: Result | None = None  # where k is 1
+
+    @property
+    def segments(self) -> Result:
+        return self.best_cut or self
 
     def predict(self, rows: Data | Source) -> Labels:
         """Give the cluster of each new row, by the same steps that gave `labels`.

@@ -40,10 +40,10 @@ CLOSE_CALLS = {
     "bend": (2, close_calls.bend, "as is"),
     "varieties": (4, close_calls.varieties, "as is"),
 }
+TEXTS = {name: FITTED[name] for name in ("sentence embeddings", "word weights")}
 UNSEEN = {
     "linked rings": (1, unseen.linked_rings, "as is"),
     "waveforms": (1, unseen.waveforms, "as is"),
-    "compositions": (1, unseen.compositions, "as is"),
     "helices": (1, unseen.helices, "as is"),
 }
 

@@ -27,13 +27,6 @@ def waveforms(rng):
     return labelled(groups)
 
 
-def compositions(rng):
-    """Shares that add up to 1."""
-    parts, focus = rng.integers(5, 15), rng.scale(40, 150)
-    recipes = rng.dirichlet(np.ones(parts), rng.integers(1, 7))
-    return labelled([rng.dirichlet(0.5 + focus * recipe, rng.integers(40, 300)) for recipe in recipes])
-
-
 def helices(rng):
     """One to three strands wound about each other."""
     strands, groups = rng.integers(1, 4), []

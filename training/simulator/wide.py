@@ -30,12 +30,19 @@ def genes(rng):
 
 def _topics_and_stories(rng, share_of_one):
     """Each row's topic, and its story within that. A few stories are told often, and most once or twice."""
-    k = 1 if rng.chance(share_of_one) else rng.count(2, 12) if rng.chance(0.6) else rng.count(10, 32)
-    rows = rng.count(max(300, 30 * k), 3000)
+    k = rng.count(*[(2, 12), (10, 32), (30, 110)][rng.choice(3, p=[0.55, 0.3, 0.15])])
+    k = 1 if rng.chance(share_of_one) else k
+    rows = rng.count(min(max(300, 30 * k), 2000), 3000)
     labels = np.repeat(np.arange(k), rng.sizes(k, rows))
     per_topic = max(2, int(rows / k / rng.scale(2, 30))) if k > 1 and rng.chance(0.85) else 1
     odds = np.arange(1, per_topic + 1) ** -rng.uniform(0, 0.9)
     return k, labels, labels * per_topic + rng.choice(per_topic, len(labels), p=odds / odds.sum()), k * per_topic
+
+
+def _with_templates(rng, shares, stories, n_stories):
+    """How much of each row its story decides. Some stories are one text, copied with small changes."""
+    is_template = rng.random(n_stories) < rng.pick(0, 0.02, 0.1)
+    return np.where(is_template, rng.uniform(0.7, 0.97, n_stories), shares)[stories]
 
 
 def sentence_embeddings(rng):
@@ -52,7 +59,7 @@ def sentence_embeddings(rng):
     second = rng.beta(0.4, rng.scale(2, 10), (len(labels), 1))
     X = (topics[labels] * (1 - second) + topics[rng.integers(k, size=len(labels))] * second) * rng.scale(0.3, 1.1)
     X *= rng.lognormal(0, rng.uniform(0, 0.3), (len(labels), 1))
-    in_stories = rng.uniform(0.25, 0.75) * (n_stories > k)
+    in_stories = _with_templates(rng, rng.uniform(0.25, 0.75), stories, n_stories)[:, None] * (n_stories > k)
     X += np.sqrt(in_stories) * draw(n_stories)[stories] + np.sqrt(1 - in_stories) * draw(len(labels))
     X += draw(1) * rng.uniform(0, 0.8)
     return X / np.linalg.norm(X, axis=1, keepdims=True), labels
@@ -60,7 +67,7 @@ def sentence_embeddings(rng):
 
 def word_weights(rng):
     """TF-IDF of texts, whose words come from the language, the topic and the story, each by Zipf's law."""
-    k, labels, stories, n_stories = _topics_and_stories(rng, 0.2)
+    k, labels, stories, n_stories = _topics_and_stories(rng, 0.13)
     n_words, length = rng.count(600, 5000), rng.count(4, 15) if rng.chance(0.65) else rng.count(15, 120)
     row = np.repeat(np.arange(len(labels)), 1 + rng.poisson(length * rng.lognormal(0, 0.35, len(labels))))
 
@@ -70,12 +77,16 @@ def word_weights(rng):
 
     words = ranks(n_words, rng.pick(0, 0.7, 0.9, 1.1), rng.scale(2, 30))
     source, own = rng.random(len(row)), rng.count(20, 400)
-    of_topic = rng.uniform(0.25, 0.7) * (k > 1)
-    topical = rng.integers(n_words, size=(k, own))[labels[row], ranks(own, rng.uniform(0.7, 1.3), rng.scale(1, 5))]
+    of_topic = rng.uniform(0.2, 0.8) * (k > 1)
+    vocabularies = rng.integers(n_words, size=(k, own))
+    is_shared = rng.random((k, own)) < rng.uniform(0, 0.4)  # related topics use some of the same words
+    vocabularies = np.where(is_shared, vocabularies[rng.integers(k, size=k)], vocabularies)
+    topical = vocabularies[labels[row], ranks(own, rng.uniform(0.6, 1.5), rng.scale(1, 8))]
     words = np.where(source < of_topic, topical, words)
     if n_stories > k:
         told = rng.integers(n_words, size=(n_stories, 12))[stories[row], ranks(12, 1, 1)]
-        words = np.where(source > 1 - rng.uniform(0.05, 0.3), told, words)
+        of_story = _with_templates(rng, rng.uniform(0.05, 0.4), stories, n_stories)
+        words = np.where(source > 1 - of_story[row], told, words)
     X = sparse.csr_array((np.ones(len(row)), (row, words)), (len(labels), n_words))
     X.data = 1 + np.log(X.data)
     X.data *= 1 + np.log(len(labels) / np.bincount(X.indices, minlength=n_words)[X.indices])

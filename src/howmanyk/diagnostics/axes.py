@@ -31,7 +31,7 @@ def separating(sample: DisplaySample, axes: int) -> Coordinates:
     inside = sample.labels >= 0
     if not np.ptp(sample.matrix[inside], axis=0).any():
         return Coordinates(np.zeros((len(inside), 1)), ["every column"], False)
-    principal = fit_principal_axes(sample.matrix[inside], np.random.default_rng(0))
+    principal = fit_principal_axes(sample.matrix[inside])
     # With many axes for few rows, discriminants would part even noise.
     Z = principal.coordinates(sample.matrix).astype(np.float64)[:, : max(3, inside.sum() // 15)]
     labels = sample.labels[inside]

@@ -9,6 +9,7 @@ import numpy as np
 from howmanyk.diagnostics.axes import Coordinates, of_columns, separating
 from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.diagnostics.profiles import ClusterSummary, Profiler
+from howmanyk.diagnostics.valleys import Valleys
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
 from howmanyk.kernels.clusterers import ExternalClusterer, LostClustererError
@@ -18,10 +19,8 @@ from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
 from howmanyk.methods.silhouettes import SilhouettePlot
 from howmanyk.model.assigner import Assigner
-from howmanyk.preprocessing.fitting import Origin
 from howmanyk.selection import classic
-from howmanyk.selection.measures import separate_groups
-from howmanyk.selection.posterior import PLAUSIBLE, Posterior
+from howmanyk.selection.posterior import PLAUSIBLE
 from howmanyk.selection.selection import Selection, Survey
 
 _SURVEYED_ROWS = 1500
@@ -162,17 +161,12 @@ class Diagnostics:
         return shares.reshape(k, k + 1) / shares.sum()
 
     @cached_property
-    def separate_groups(self) -> dict[int, int]:
-        """For each k, the groups left when the best k pieces with no valley between them are joined."""
-        selection = self.selection
-        if selection.distinct_rows == 1:
-            return {1: 1}
-        posterior = selection.posterior or Posterior.of(
-            selection.sample, selection.distinct_rows, Origin(), selection.context
-        )
-        geometry, families = posterior.geometry, posterior.families[: 2 * selection.k + 8]
-        pieces = posterior.candidates.labels[families, np.arange(len(families))]
-        return {k: separate_groups(geometry.Z, geometry.graph, labels, k) for k, labels in enumerate(pieces, 1)}
+    def valleys(self) -> Valleys | None:
+        """Of the answer's clusters, or of the best split in two if it has none. None if the rows cannot be split."""
+        with suppress(InputError):
+            cut = self.cut(max(2, self.selection.k))
+            return Valleys.of(self.selection, self.sample, cut.labels, cut.k)
+        return None
 
     @cached_property
     def _partitions(self) -> Partitions:

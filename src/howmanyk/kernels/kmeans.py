@@ -22,6 +22,7 @@ _SUMMARY_ROWS_PER_CLUSTER = 100  # but it needs enough of them to place each cen
 _WORTH_SUMMARISING = 1.5  # times the summary's rows; below this a summary saves too little
 _SUBSET_SIZE = 6  # times the summary's rows; refining on such a subset first saves passes over all rows
 _WORTH_A_SUBSET = 3 * _SUBSET_SIZE
+_MOST_QUICK_ROUNDS = 3
 _MOST_ROUNDS, _WORK_FOR_ROUNDS = 12, 280_000  # a round's work grows as rows times k squared
 
 
@@ -83,8 +84,15 @@ def kmeans(
 
 
 def quick_labels(points: Points, top: int, rng: np.random.Generator) -> np.ndarray:
-    """Labels as [k - 1, row] from one quick walk, for callers that need good partitions but not the last digit."""
-    centers_by_k = walk(points, list(range(1, top + 1)), QUICK, int(rng.integers(2**63)))
+    """Labels as [k - 1, row], for callers that need good partitions but not the last digit.
+
+    Few rows have many local optima, so they get a real search, or the seed would decide among those.
+    """
+    ks, rounds = list(range(1, top + 1)), _rounds(points.size, top) // 2
+    if rounds and top + 2 < points.size:
+        centers_by_k = search(points, ks, rounds=min(rounds, _MOST_QUICK_ROUNDS), rng=rng, threads=1)
+    else:
+        centers_by_k = walk(points, ks, QUICK, int(rng.integers(2**63)))
     return np.array([nearest(points, centers_by_k.centers_at(index))[0] for index in range(top)], np.int16)
 
 

@@ -17,6 +17,7 @@ UNBOUNDED = 1e30  # beyond any scaled distance, and finite, so that JSON can hol
 _RIM = 0.65  # of the outlier radius: about four standard deviations
 _FEWEST_ROWS = 5  # to measure a spread on, and to average into a prototype
 _PROTOTYPES = 64
+_RARE_LEAD = 0.25  # of the squared distance between them; being rare, a cluster must be clearly the nearer
 
 
 class Assigned(NamedTuple):
@@ -54,7 +55,7 @@ class Assigner(Stored, frozen=True):
             usual = float(np.median(np.concatenate(distances)))
             cores = [_outlier_radius(ordered, usual) for ordered in distances]
             radii = np.array([_with_tail(ordered, core, k) for ordered, core in zip(distances, cores, strict=True)])
-            rims = _RIM * np.array(cores)
+            rims = np.array([min(_RIM * core, _rim(ordered)) for ordered, core in zip(distances, cores, strict=True)])
         return cls(
             scaler=partition.scaler,
             rule=partition.rule,
@@ -111,7 +112,8 @@ class Assigner(Stored, frozen=True):
         far = np.flatnonzero((clusters < 0) | (squares > np.square(self.rim_radii)[clusters] / 2))
         if len(far):
             rare, to_rare = nearest(pack(scaled[far]), self.medians[-self.rare_clusters :])
-            moves = (2 * to_rare < squares[far]) | (clusters[far] < 0)  # being rare, it must be clearly nearer
+            apart = np.square(self.medians[rare - self.rare_clusters] - self.medians[clusters[far]]).sum(axis=1)
+            moves = (squares[far] - to_rare > _RARE_LEAD * apart) | (clusters[far] < 0)
             clusters[far[moves]] = rare[moves] + self.k - self.rare_clusters
             squares[far[moves]] = to_rare[moves]
 
@@ -137,6 +139,14 @@ def _outlier_radius(ordered: np.ndarray, usual: float) -> float:
         return UNBOUNDED
     median, upper = ordered[len(ordered) // 2], ordered[3 * len(ordered) // 4]
     return float(max(upper + 8 * (upper - median), 2.5 * upper, 2 * usual) * (1 + 4 / len(ordered)))
+
+
+def _rim(ordered: np.ndarray) -> float:
+    """In many columns all rows lie at much the same distance, so a little further is already far."""
+    if len(ordered) < 10 * _FEWEST_ROWS:
+        return UNBOUNDED
+    median, upper = ordered[len(ordered) // 2], ordered[3 * len(ordered) // 4]
+    return float(upper + 5 * (upper - median)) or UNBOUNDED
 
 
 def _with_tail(ordered: np.ndarray, radius: float, k: int) -> float:

@@ -73,8 +73,8 @@ class Baseline(Stored, frozen=True):
     @classmethod
     def of(cls, preprocessor: Preprocessor, sample: Table, rows: int, sizes: list[int]) -> "Baseline":
         names = _measurements(preprocessor)
-        values = sample.select(names)
-        return cls(rows, sizes, {name: ColumnSummary.of(values[:, at]) for at, name in enumerate(names)})
+        columns = np.ascontiguousarray(sample.select(names).T)
+        return cls(rows, sizes, {name: ColumnSummary.of(values) for name, values in zip(names, columns, strict=True)})
 
 
 @dataclass(frozen=True, kw_only=True)

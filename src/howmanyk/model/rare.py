@@ -6,42 +6,60 @@ import numpy as np
 
 from howmanyk.context import Context
 from howmanyk.kernels.points import middle_of
-from howmanyk.model.assigner import UNBOUNDED, Assigner, lengths
+from howmanyk.model.assigner import Assigner, lengths
 from howmanyk.notes import Note
-from howmanyk.preprocessing.fitting import Origin
+from howmanyk.preprocessing.fitting import Sample
 from howmanyk.selection.posterior import Posterior
 from howmanyk.selection.selection import Selection
 
 _FEWEST_ROWS = 40
-_CLEARANCE = 1.2  # in rim radii; a piece of a tail reaches in to the rim that cut it off
-_WIDEST = 0.9  # in rim radii; background noise is far wider than a cluster
+_WIDEST = 1.0  # in rim radii; background noise is far wider than a cluster
+_CLEARANCE = 1.5  # times as far out, along the line between them, as the nearest cluster reaches
+_LEAST_GAP = 0.6  # of its own length; a heavy tail is long, and starts where its cluster ends
+_STRAGGLERS = 0.1  # of its size may lie just nearer in; a piece of a tail has more there than itself
 
 
-def rare_groups(assigner: Assigner, far_rows: np.ndarray, context: Context) -> list[np.ndarray]:
+def rare_groups(assigner: Assigner, sample: np.ndarray, far_rows: np.ndarray, context: Context) -> list[np.ndarray]:
     """The scaled rows of each. None, if the far rows are nothing but tails and noise."""
     distinct, rims = len(np.unique(far_rows, axis=0)), assigner.rim_radii
     if distinct < _FEWEST_ROWS:
         return []
-    posterior = Posterior.of(far_rows, distinct, Origin(), context.quiet())
+    posterior = Posterior.of(Sample(exact=far_rows, dithered=far_rows, distinct_rows=distinct), context.quiet())
     labels = Assigner.fit(posterior.partition(far_rows, posterior.k, context)).predict(far_rows)
-    scaled, groups = assigner.scaler.transform(far_rows), []
-    for group in range(posterior.k):
-        rows = _core(scaled[labels == group])
-        if len(rows) < _FEWEST_ROWS:
-            continue
-        clearances = np.min([lengths(rows - at) / rim for at, rim in zip(assigner.medians, rims, strict=True)], axis=0)
-        radius = np.median(lengths(rows - middle_of(rows)))
-        if np.quantile(clearances, 0.2) > _CLEARANCE and radius < _WIDEST * np.median(rims[rims < UNBOUNDED / 2]):
-            groups.append(rows)
+    scaled, known = assigner.scaler.transform(far_rows), assigner.assign(sample)
+    groups = []
+    for rows in (_core(scaled[labels == group]) for group in range(posterior.k)):
+        if len(rows) >= _FEWEST_ROWS and np.median(lengths(rows - middle_of(rows))) < _WIDEST * np.median(rims):
+            nearest = int(lengths(assigner.medians - middle_of(rows)).argmin())
+            origin = assigner.medians[nearest]
+            if _stands_clear(rows - origin, known.scaled[known.clusters == nearest] - origin, scaled - origin):
+                groups.append(rows)
     return groups
 
 
-def counting_rare_clusters(selection: Selection, count: int) -> Selection:
-    found = Note("rare_clusters", count=count)
+def _stands_clear(rows: np.ndarray, cluster: np.ndarray, far_rows: np.ndarray) -> bool:
+    """Along the line from the nearest cluster's median, which is the origin. In many columns only that shows a gap."""
+    middle = middle_of(rows)
+    direction = middle / max(float(np.linalg.norm(middle)), 1e-300)
+    low, high = np.quantile(rows @ direction, [0.1, 0.9])  # further out, a few stray rows would decide
+    inner, outer = low - (high - low) / 4, high + (high - low) / 4
+    reach = np.quantile(np.append(cluster @ direction, 0), 0.99)
+    if inner <= _CLEARANCE * reach or inner - reach < _LEAST_GAP * (outer - inner):
+        return False
+    along = far_rows @ direction
+    is_in_line = lengths(far_rows - np.outer(along, direction)) <= 2 * np.median(lengths(rows - middle))
+    between = is_in_line & (along < inner) & (along > min(inner - (outer - inner) / 2, 0.75 * inner))
+    return bool(between.sum() <= _STRAGGLERS * len(rows))
+
+
+def counting_rare_clusters(selection: Selection, count: int, ks: list[int] | None) -> Selection:
+    found, k = Note("rare_clusters", count=count), selection.unrestricted_k + count
+    shifted = {one + count: probability for one, probability in selection.probabilities.items() if probability}
     return replace(
         selection,
-        k=selection.k + count,
-        probabilities={k + count: probability for k, probability in selection.probabilities.items()},
+        k=k if ks is None or k in ks else selection.k,
+        unrestricted_k=k,
+        probabilities=dict(sorted((dict.fromkeys([*range(1, count + 1), *(ks or [])], 0.0) | shifted).items())),
         reasons=[found, *(Note("in_the_sample", reason=reason) for reason in selection.reasons[:2])],
         levels=[],
         notes=[*(note for note in selection.notes if note.kind == "sampled"), found],

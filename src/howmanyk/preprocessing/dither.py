@@ -6,11 +6,13 @@ import numpy as np
 
 from howmanyk.preprocessing.encoders import Categories, Numbers
 from howmanyk.preprocessing.factors import Factors
-from howmanyk.preprocessing.imputation import filled_at_random, has_missing
+from howmanyk.preprocessing.imputation import filled_at_random
 from howmanyk.preprocessing.preprocessor import Preprocessor
 
 _DITHERED_COLUMNS = 32  # with more, no projection shows the lattice, and the noise would drown sparse data
 MOST_COARSE_LEVELS = 12
+_FINE_STEP = 0.1  # of a column's range
+_FEW_MISSING = 0.05
 _NORMAL_STEP = 0.45  # normal noise of this many steps leaves no dip between two levels
 
 
@@ -62,12 +64,22 @@ class Dither:
         return cls(values, steps, zero_spreads, is_coarse, factors)
 
     @property
-    def is_random(self) -> bool:
-        return bool(self.steps.any() or self.factors or has_missing(self.values))
+    def matters(self) -> bool:
+        """Whether the noise is large enough that another draw could change the verdict."""
+        spans = (
+            np.ptp(np.nanquantile(self.values[:, self.steps > 0], [0.05, 0.95], axis=0), axis=0)
+            if self.steps.any()
+            else 0
+        )
+        is_coarse = (self.steps[self.steps > 0] > _FINE_STEP * spans).any()
+        return bool(is_coarse or self.zero_spreads.any() or self.factors or np.isnan(self.values).mean() > _FEW_MISSING)
 
-    def draw(self, preprocessor: Preprocessor, rng: np.random.Generator) -> np.ndarray:
-        """The encoded sample, with no ties and no missing values."""
-        values = self.values
+    def draw(self, preprocessor: Preprocessor, number: int) -> np.ndarray:
+        """The encoded sample, with no ties and no missing values.
+
+        Each draw has its number for a seed, not the caller's, since the noise is ours and says nothing of the data.
+        """
+        values, rng = self.values, np.random.default_rng(number)
         if len(tied := np.flatnonzero(self.steps)):
             values = values.astype(np.float64)
             values[:, tied] += self.steps[tied] * rng.uniform(-0.5, 0.5, (len(values), len(tied)))

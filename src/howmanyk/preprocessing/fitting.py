@@ -43,7 +43,8 @@ class Sample:
     exact: np.ndarray
     dithered: np.ndarray
     distinct_rows: int  # in the table
-    origin: Origin
+    table_rows: int = 0
+    origin: Origin = Origin()  # noqa: RUF009 (it is immutable)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,9 +110,10 @@ def _fit(
     preprocessor, factors = _scaled(unscaled, values[rows], scale, types)
     dither, exact = Dither.fit(preprocessor, values[rows], distinct, factors), preprocessor.encode(values[rows])
     sample = Sample(
-        dithered=dither.draw(preprocessor, rng),
-        exact=filled_at_random(exact, exact, rng),
+        dithered=dither.draw(preprocessor, 0),
+        exact=filled_at_random(exact, exact, np.random.default_rng(0)),
         distinct_rows=distinct,
+        table_rows=table.drawn_from or len(table),
         origin=Origin(len(chosen.categories) / values.shape[1], is_sparse=table.sparse is not None),
     )
     return Preprocessed(
@@ -204,7 +206,9 @@ def _other_scale(preprocessor: Preprocessor, sample: np.ndarray) -> tuple[str, P
     if rest or not isinstance(first.encoder, Numbers) or len(first.columns) == 1:
         return None
     scale = "none" if first.encoder.scaling else "standard"
+    if scale == "standard" and are_on_one_scale(sample):
+        return None
     scaling = fit_scaling(sample, scale)
-    if scaling and (scaling.spread.max() < _ALIKE_SPREADS * scaling.spread.min() or are_on_one_scale(sample)):
+    if scaling and scaling.spread.max() < _ALIKE_SPREADS * scaling.spread.min():
         return None
     return scale, structs.replace(preprocessor, groups=[ColumnGroup(first.columns, Numbers(scaling))])

@@ -11,7 +11,7 @@ from howmanyk.kernels.points import Points, pack
 from howmanyk.selection import hierarchies
 from howmanyk.selection.gaussians import FULL_AXES
 from howmanyk.selection.graph import Graph, build_graph
-from howmanyk.selection.measures import LOG_VOLUME, ROWS, measure
+from howmanyk.selection.measures import CONDUCTANCE, LOG_VOLUME, ROWS, measure
 from howmanyk.selection.mixture import Fitted, fit_mixtures
 from howmanyk.selection.projection import PrincipalAxes, fit_principal_axes, without_outliers
 from howmanyk.threads import run_each
@@ -19,6 +19,8 @@ from howmanyk.threads import run_each
 FAMILIES = ("k-means", "gaps", "valleys", "weak links", "mixture")
 KMEANS, MIXTURE = FAMILIES.index("k-means"), FAMILIES.index("mixture")
 TOPS = (14, 34, 70, 125, 250)  # the search widens in stages, because most data need only the first
+WIDE = 50  # columns, from which communities see more than the candidates do
+_BLURRED = 0.1  # the share of the ties between neighbours that k-means cuts
 _THREADED_WORK = 20_000  # cells times k; less is not worth handing to threads
 _MIXTURE_SPLIT = 0.65  # of the top k; the mixtures below and above it are about equal work, for two threads
 
@@ -34,10 +36,10 @@ class SampleGeometry:
     graph: Graph
 
     @classmethod
-    def of(cls, sample: np.ndarray, rng: np.random.Generator, threads: int) -> "SampleGeometry":
+    def of(cls, sample: np.ndarray, threads: int) -> "SampleGeometry":
         kept = without_outliers(sample)
         rows = sample[kept]
-        axes = fit_principal_axes(rows, rng)
+        axes = fit_principal_axes(rows)
         points = pack(axes.coordinates(rows))
         return cls(kept=kept, rows=rows, axes=axes, points=points, graph=build_graph(points, threads))
 
@@ -64,6 +66,13 @@ class Candidates:
 def widths(geometry: SampleGeometry) -> list[int]:
     """The top k of each stage of the search."""
     return sorted({min(top, max(2, geometry.points.size // 2)) for top in TOPS})
+
+
+def is_left_to_communities(geometry: SampleGeometry, candidates: Candidates) -> bool:
+    """A wider search is slow, and in many columns it pays only if the clusters are clear."""
+    clusters = candidates.measures[KMEANS, -1]
+    is_blurred = np.average(clusters[:, CONDUCTANCE], weights=clusters[:, ROWS]) > _BLURRED
+    return bool(candidates.top >= TOPS[1] and geometry.rows.shape[1] >= WIDE and is_blurred)
 
 
 def hard_log_likelihood(measures: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ def by_method(name: str, partitions: Partitions, sample: Sample, report: Report)
         notes.append(Note("top_of_range"))
     return Selection(
         k=pick.k,
+        unrestricted_k=pick.k,
         reasons=[Note("method_pick", method=name, low=ks[0], high=ks[-1])],
         notes=notes,
         survey=Survey({name: pick}),

@@ -35,6 +35,7 @@ class Graph(NamedTuple):
     broad: Tree  # sees valleys, and is not bridged by noise
     dimension: float  # how many dimensions the rows fill locally
     variance_floor: float  # the usual squared distance to a near neighbour; no finer spread can be measured
+    clumping: float  # the usual row's widest step from one neighbour to the next, over its mean step
 
 
 def build_graph(points: Points, threads: int) -> Graph:
@@ -69,7 +70,14 @@ def build_graph(points: Points, threads: int) -> Graph:
         broad=broad,
         dimension=float(dimension),
         variance_floor=float(np.median(scales) ** 2),
+        clumping=_clumping(logs),
     )
+
+
+def _clumping(logs: np.ndarray) -> float:
+    """In a smooth density the steps, each times its rank, are exponential with one mean, whatever the dimension."""
+    steps = np.diff(logs[::4], axis=1) * np.arange(1, logs.shape[1])
+    return float(np.median(steps.max(axis=1) / (steps.mean(axis=1) + 1e-12))) if steps.size else 0.0
 
 
 @inlined

@@ -43,16 +43,16 @@ CONTRAST = _column("contrast")
 SKEWNESS = _column("skewness")
 KURTOSIS = _column("kurtosis")
 
-_UNTESTED, _JOINED, _PARTED = range(3)
+CLEAR_Z = 2.5  # a valley this many standard errors deep is no accident
+WELL_APART = 4  # standard deviations, at which two normal groups share 2% of their rows
+TIGHT = 0.005  # the conductance under which a gap surrounds a cluster
 _NO_RIVAL = 1e6  # above any real value of the measures that keep their least
-_TOUCHING = 0.004  # the share of a cluster's affinity that must go to another; less may be a few outliers
 _LEAST_HEIGHT = 1e-3  # less is only the spanning tree's breaking of ties
 
 # The histogram along the line between two centres reaches past both, to take in their peaks.
 _BINS, _FIRST_CENTER, _SECOND_CENTER = 40, 12, 28
 _BINS_APART = _SECOND_CENTER - _FIRST_CENTER
 _NARROW_BINS, _WIDE_BINS = 2, 5  # a narrow window sees thin gaps, and a wide one shallow valleys
-_CLEAR_Z, _CLEAR_RATIO = 3, 0.5  # a clear valley is both beyond chance and deep
 _HIGHEST_RATIO = 2.0  # past this there is plainly no valley, and more says nothing
 
 
@@ -61,7 +61,7 @@ class _Scratch(NamedTuple):
     means: np.ndarray  # [cluster, axis], on all axes
     variances: np.ndarray
     links: np.ndarray  # [cluster, cluster]
-    tested: np.ndarray  # [cluster, cluster]: _UNTESTED, _JOINED or _PARTED
+    tested: np.ndarray  # [cluster, cluster], 1 for rivals
     pairs: np.ndarray  # [pair, 2], the rivals to test
     starts: np.ndarray  # [cluster], where its rows begin in `members`
     members: np.ndarray
@@ -94,16 +94,6 @@ def measure(Z: np.ndarray, graph: Graph, labelings: np.ndarray, ks: np.ndarray) 
     return values
 
 
-def separate_groups(Z: np.ndarray, graph: Graph, labels: np.ndarray, k: int) -> int:
-    """How many groups are left when clusters that touch, with no valley between them, are joined."""
-    scratch = _Scratch.empty(Z, k)
-    _measure_each(Z, graph, labels[None], np.array([k]), scratch, np.zeros((1, k, len(MEASURES))))
-    groups = np.arange(k)
-    for a, b in np.argwhere((scratch.tested == _JOINED) & (scratch.links > _TOUCHING)):
-        groups[groups == groups[b]] = groups[a]
-    return len(set(groups[scratch.fit.counts[:k] > 0]))
-
-
 @kernel
 def _measure_each(
     Z: np.ndarray, graph: Graph, labelings: np.ndarray, ks: np.ndarray, scratch: _Scratch, values: np.ndarray
@@ -120,7 +110,7 @@ def _measure_each(
             a, b = scratch.pairs[pair, 0], scratch.pairs[pair, 1]
             loss = merging_loss(scratch.fit, a, b)
             _fisher_direction(a, b, scratch)
-            scratch.tested[a, b] = scratch.tested[b, a] = _PARTED if _compare(Z, a, b, loss, scratch, out) else _JOINED
+            _compare(Z, a, b, loss, scratch, out)
 
 
 @step
@@ -213,7 +203,7 @@ def _pair_rivals(k: int, scratch: _Scratch, out: np.ndarray) -> int:
     for a in range(k):
         out[a, SEPARATION] = out[a, VALLEY_Z] = out[a, LOSS] = out[a, LOSS_SHARE] = _NO_RIVAL
         for b in range(k):
-            tested[a, b] = _UNTESTED
+            tested[a, b] = 0
     pairs = 0
     for a in range(k):
         first = second = linked = a
@@ -229,8 +219,8 @@ def _pair_rivals(k: int, scratch: _Scratch, out: np.ndarray) -> int:
             if b != a and links[a, b] > strongest:
                 linked, strongest = b, links[a, b]
         for b in (first, second, linked):
-            if b != a and tested[a, b] == _UNTESTED and out[a, ROWS] * out[b, ROWS] > 0:
-                tested[a, b] = tested[b, a] = _JOINED
+            if b != a and not tested[a, b] and out[a, ROWS] * out[b, ROWS] > 0:
+                tested[a, b] = tested[b, a] = 1
                 scratch.pairs[pairs, 0], scratch.pairs[pairs, 1] = a, b
                 pairs += 1
     return pairs
@@ -259,8 +249,8 @@ def _fisher_direction(a: int, b: int, scratch: _Scratch) -> None:
 
 
 @step
-def _compare(Z: np.ndarray, a: int, b: int, loss: float, scratch: _Scratch, out: np.ndarray) -> bool:
-    """Project two clusters on the line between them, measure the valley, and say whether it is a clear one."""
+def _compare(Z: np.ndarray, a: int, b: int, loss: float, scratch: _Scratch, out: np.ndarray) -> None:
+    """Project two clusters on the line between them, and measure the valley."""
     bins, direction = scratch.bins, scratch.direction
     origin, length = 0.0, 1e-12
     for axis in range(len(direction)):
@@ -296,7 +286,6 @@ def _compare(Z: np.ndarray, a: int, b: int, loss: float, scratch: _Scratch, out:
         out[cluster, VALLEY_Z] = min(out[cluster, VALLEY_Z], max(narrow_z, wide_z))
         out[cluster, LOSS] = min(out[cluster, LOSS], loss)
         out[cluster, LOSS_SHARE] = min(out[cluster, LOSS_SHARE], loss / (out[a, ROWS] + out[b, ROWS]))
-    return max(narrow_z, wide_z) > _CLEAR_Z and min(narrow, wide) < _CLEAR_RATIO
 
 
 @step

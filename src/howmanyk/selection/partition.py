@@ -8,12 +8,15 @@ from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.kernels.clusterers import KMeans
+from howmanyk.kernels.clustering import group_means
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.kernels.points import Float32Scaler
 from howmanyk.notes import Note
 from howmanyk.selection.candidates import KMEANS, MIXTURE, Candidates, SampleGeometry
+from howmanyk.selection.communities import Communities
 from howmanyk.selection.rules import AnyRule, MostLikely, NearestCenter, NearestRow
 
+_SMALLEST_PART = (2, 5)  # rows, in a small table and in a large one
 _SAME = 0.985  # at this ARI two rules agree, and the simpler one is used
 # In units of a cluster's usual distance between neighbours: a sparser row is noise, and a farther new row an outlier.
 _NOISE_RADII, _OUTLIER_RADII = 4, 6
@@ -69,6 +72,20 @@ def candidate_partition(geometry: SampleGeometry, candidates: Candidates, family
         elif family != MIXTURE:
             rule = _nearest_dense_row(geometry, labels, k)
     return Partition(k=k, scaler=scaler, rule=rule, rows=geometry.rows)
+
+
+def community_partition(geometry: SampleGeometry, communities: Communities, labels: np.ndarray) -> Partition:
+    """Each community is known by the means of its small parts, which is smoother than by its rows, and holds none."""
+    k = int(labels.max()) + 1
+    keys, parts = np.unique(communities.finest * k + labels, return_inverse=True)
+    sizes, owners = np.bincount(parts), keys % k
+    largest = np.array([sizes[owners == cluster].max() for cluster in range(k)])
+    kept = sizes >= np.minimum(largest[owners], np.clip(len(labels) // 200, *_SMALLEST_PART))
+    means = group_means(communities.points, np.ones(len(parts)), parts, len(keys))[kept]
+    if communities.projection.unit_length:
+        means /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-12)
+    rule = NearestRow(rows=means, labels=owners[kept].tolist(), projection=communities.projection)
+    return Partition(k=k, scaler=geometry.axes.scaler, rule=rule, rows=geometry.rows)
 
 
 def _nearest_center(scaler: Float32Scaler, centers: np.ndarray) -> NearestCenter:

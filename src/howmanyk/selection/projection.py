@@ -11,6 +11,8 @@ from howmanyk.stored import Stored, check, check_shape
 
 MOST_AXES = 32
 _EXACT_COLUMNS = 256  # past this, the axes come from a randomised range finder
+_MANY_AXES = 20  # with more, rows near the middle would be neighbours of all, so only directions are compared
+_HALVING = 4  # axes, within which the variance is made to halve
 _SMALLEST_GROUP = 5
 _FARTHEST = 1e6  # a new row may lie anywhere, and the sample's radius is 1
 
@@ -18,10 +20,14 @@ _FARTHEST = 1e6  # a new row may lie anywhere, and the sample's radius is 1
 class Projection(Stored, frozen=True):
     axes: np.ndarray  # [column, axis], scaled so that the sample's mean squared radius is 1
     offset: np.ndarray
+    unit_length: bool = False
 
     def project(self, scaled: np.ndarray) -> np.ndarray:
         """Coordinates for rows that have been through the scaler."""
-        return np.clip(scaled @ self.axes - self.offset, -_FARTHEST, _FARTHEST).astype(np.float32)
+        points = np.clip(scaled @ self.axes - self.offset, -_FARTHEST, _FARTHEST).astype(np.float32)
+        if self.unit_length:
+            points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
+        return points
 
     def check(self, width: int) -> None:
         check(self.offset.size > 0, "the projection has no axes")
@@ -33,6 +39,7 @@ class Projection(Stored, frozen=True):
 class PrincipalAxes:
     scaler: Float32Scaler
     projection: Projection
+    wide_projection: Projection  # with the weaker axes too, which hold the finer classes of real data
     variances: np.ndarray  # [axis], as shares of the sample's whole variance
 
     def coordinates(self, rows: np.ndarray) -> np.ndarray:
@@ -53,7 +60,7 @@ def without_outliers(sample: np.ndarray) -> np.ndarray:
     return keep
 
 
-def fit_principal_axes(sample: np.ndarray, rng: np.random.Generator) -> PrincipalAxes:
+def fit_principal_axes(sample: np.ndarray) -> PrincipalAxes:
     scaler = Float32Scaler.fit(sample)
     rows = scaler.transform(sample).astype(np.float64)
     mean = rows.mean(axis=0)
@@ -61,18 +68,33 @@ def fit_principal_axes(sample: np.ndarray, rng: np.random.Generator) -> Principa
     weights = column_weights(rows)
     rows *= weights
     whole = np.einsum("ij,ij->", rows, rows)
-    variances, axes = _eigenvectors(rows, rng)
+    variances, axes = _eigenvectors(rows)
     count = _axes_above_noise(variances, whole, *rows.shape)
+    wide = weights[:, None] * _damped(axes[:, : 2 * MOST_AXES], variances) / np.sqrt(whole / len(rows))
     axes = axes[:, :count] / np.sqrt(variances[:count].sum() / len(rows))
     axes *= np.where(np.sum((rows @ axes) ** 3, axis=0) < 0, -1, 1)  # an axis's sign is arbitrary; fix it by the data
     axes *= weights[:, None]
-    return PrincipalAxes(scaler, Projection(np.ascontiguousarray(axes), mean @ axes), variances[:count] / whole)
+    return PrincipalAxes(
+        scaler=scaler,
+        projection=Projection(np.ascontiguousarray(axes), mean @ axes),
+        wide_projection=Projection(np.ascontiguousarray(wide), mean @ wide, unit_length=wide.shape[1] > _MANY_AXES),
+        variances=variances[:count] / whole,
+    )
 
 
-def _eigenvectors(rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _damped(axes: np.ndarray, variances: np.ndarray) -> np.ndarray:
+    """The leading axes hold the broad classes. In a flat spectrum, as of words, the rest would drown them."""
+    count = axes.shape[1]
+    if count <= _MANY_AXES:
+        return axes
+    ceilings = variances[0] * _HALVING / (_HALVING + np.arange(count))
+    return axes * np.sqrt(ceilings / np.maximum(variances[:count], ceilings))
+
+
+def _eigenvectors(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     basis = None
     if rows.shape[1] > _EXACT_COLUMNS:
-        basis = randomized_axes(rows, 2 * MOST_AXES, iterations=3, rng=rng)
+        basis = randomized_axes(rows, 2 * MOST_AXES, iterations=3)
         rows = rows @ basis
     variances, axes = np.linalg.eigh(rows.T @ rows)
     return variances[::-1], (axes if basis is None else basis @ axes)[:, ::-1]

@@ -25,6 +25,7 @@ class Survey:
 @dataclass(frozen=True, kw_only=True)
 class Selection:
     k: int
+    unrestricted_k: int  # the answer if the caller had allowed any
     probabilities: dict[int, float] = field(default_factory=dict)  # none for a named method
     levels: list[int] = field(default_factory=list)
     reasons: list[Note]
@@ -38,6 +39,14 @@ class Selection:
     metric: Metric = "euclidean"
     context: Context
     known: dict[int, Partition] = field(default_factory=dict)
+
+    @property
+    def range_notes(self) -> list[Note]:
+        if self.k == self.unrestricted_k:
+            return []
+        if self.unrestricted_k == 1:
+            return [Note("only_a_cut", k=self.k)]
+        return [Note("outside_range", k=self.k, likeliest=self.unrestricted_k)]
 
     def partition(self, k: int) -> Partition:
         """For any k, by the clusterer that was asked for."""

@@ -11,6 +11,7 @@ from howmanyk.diagnostics.profiles import ClusterSummary
 from howmanyk.methods.table import Pick
 from howmanyk.model.fitting import Fit
 from howmanyk.notes import Note
+from howmanyk.selection.posterior import shortest_interval
 from howmanyk.views.sentences import sentence
 from howmanyk.views.sentences.descriptions import description
 
@@ -109,6 +110,12 @@ class Findings:
         return self.probabilities.get(self.k)
 
     @property
+    def interval(self) -> tuple[int, int]:
+        if not self.probabilities:
+            return self.k, self.k
+        return shortest_interval(self.probabilities, self.fit.selection.unrestricted_k)
+
+    @property
     def runner_up(self) -> int | None:
         return max((k for k in self.probabilities if k != self.k), key=self.probabilities.__getitem__, default=None)
 
@@ -188,6 +195,7 @@ class Findings:
             "method": self.method,
             "confidence": self.confidence,
             "probabilities": dict(self.probabilities),
+            "interval": list(self.interval),
             "runner_up": self.runner_up,
             "rows": self.rows,
             "columns": list(self.columns),

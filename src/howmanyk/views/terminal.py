@@ -8,20 +8,26 @@ from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.wording import counted, figure, listed, percent, printable, shortened
 
 _MOST_CLUSTERS = 12
+_UNSURE = 0.5
 
 
 def headline(findings: Findings) -> str:
     answer = "No clusters: 1 group" if findings.k == 1 else f"{findings.k} clusters"
     if findings.confidence is None:
         return f"{answer}, by {findings.method}"
-    if findings.confidence < max(findings.probabilities.values()):
+    if findings.k != findings.fit.selection.unrestricted_k:
         return f"{counted(findings.k, 'segment')}, the best in the range asked for"
+    low, high = findings.interval
+    if findings.confidence < _UNSURE and low < high:
+        return f"About {answer} ({low} to {high})"
     return f"{answer} ({percent(findings.confidence)} sure)"
 
 
 def rival(findings: Findings) -> str:
     if not findings.runner_up or findings.confidence is None:
         return ""
+    if findings.k == findings.fit.selection.unrestricted_k and findings.confidence < _UNSURE:
+        return f"No one k is sure: {findings.k} itself has {percent(findings.confidence)}"
     share = findings.probabilities[findings.runner_up]
     return f"{'Likelier' if share > findings.confidence else 'Runner-up'}: {findings.runner_up} ({percent(share)})"
 

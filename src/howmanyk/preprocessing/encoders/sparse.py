@@ -25,7 +25,7 @@ class SparsePCA(Encoder, frozen=True, tag="sparse-pca"):
     def fit(cls, table: Table, unit_length: bool, rng: np.random.Generator) -> SparsePCA:
         fitted = np.sort(rng.permutation(np.flatnonzero(table.weights))[:_FITTED_SPARSE_ROWS])
         rows = _sparse_rows(table, unit_length)[fitted]
-        return cls(randomized_axes(rows, WIDEST_DENSE_COPY, iterations=6, rng=rng), unit_length)
+        return cls(randomized_axes(rows, WIDEST_DENSE_COPY, iterations=6), unit_length)
 
     def values(self, table: Table, columns: list[str]) -> np.ndarray:
         return np.asarray(_sparse_rows(table, self.unit_length) @ self.axes)

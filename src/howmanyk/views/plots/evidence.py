@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from howmanyk.errors import InputError
 from howmanyk.methods.silhouettes import best_plot
@@ -15,6 +15,8 @@ from howmanyk.views.plots.canvas import SMALL, SomeAxes, against_k, one, several
 from howmanyk.wording import percent
 
 _LEAST_SHOWN, _LEAST_LABELLED = 0.02, 0.05  # probabilities
+_PALE = "#b4bec8"
+_SLIVER = 0.01  # so that a bar of no height still shows its place
 _SILHOUETTES_DRAWN = 300  # at most, for each cluster
 
 
@@ -24,7 +26,7 @@ def probabilities(findings: Findings, ax: Axes | None = None) -> Axes:
     ax = one(ax)
     top = max(8, findings.k + 3, *(k + 1 for k, share in findings.probabilities.items() if share > _LEAST_SHOWN))
     shown = {k: share for k, share in findings.probabilities.items() if k <= top}
-    ax.bar(list(shown), list(shown.values()), color=[ACCENT if k == findings.k else "#b4bec8" for k in shown])
+    ax.bar(list(shown), list(shown.values()), color=[ACCENT if k == findings.k else _PALE for k in shown])
     for k, share in shown.items():
         if k == findings.k or (share >= _LEAST_LABELLED and top < 16):
             ax.annotate(
@@ -36,22 +38,15 @@ def probabilities(findings: Findings, ax: Axes | None = None) -> Axes:
 
 
 def groups(findings: Findings, ax: Axes | None = None) -> Axes:
-    """Cut the rows into k pieces and join those with no valley between them. The count stops at the true number."""
-    ax, counts = one(ax), findings.diagnostics.separate_groups
-    ax.axhline(findings.k, color=ACCENT, lw=1, ls="--")
-    ax.annotate(
-        f"the answer: {findings.k}",
-        (0.02, findings.k),
-        (0, 5),
-        ax.get_yaxis_transform(),
-        "offset points",
-        fontsize=SMALL,
-        color=ACCENT,
-    )
-    ax.plot(list(counts), list(counts.values()), "o-", color=INK, ms=3 if len(counts) < 40 else 0, lw=1.3)
-    ax.set_ylim(0, 1.2 * max(findings.k, *counts.values()) + 1)
-    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    against_k(ax, "Groups with a valley between them", "separate groups").xaxis.label.set_text("k pieces")
+    """A bar for each cluster. It is pale where chance could give such a dip."""
+    ax, valleys = one(ax), findings.diagnostics.valleys
+    if valleys:
+        colours = [colour(cluster) if is_clear else _PALE for cluster, is_clear in enumerate(valleys.is_clear)]
+        ax.bar(range(len(colours)), np.maximum(valleys.depths, _SLIVER), color=colours)
+    ax.set_ylim(0, 1.1)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    against_k(ax, "The valley around each cluster" if findings.k > 1 else "The valley in the best split", "depth")
+    ax.xaxis.label.set_text(f"{'cluster' if findings.k > 1 else 'half'} (grey: no deeper than chance)")
     return ax
 
 

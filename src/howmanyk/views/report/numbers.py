@@ -17,14 +17,14 @@ def shown_ks(findings: Findings) -> list[int]:
 
 def numbers_for(findings: Findings) -> Json:
     diagnostics = findings.diagnostics
-    whole = diagnostics.elbow.curve[1] or 1
+    whole, valleys = diagnostics.elbow.curve[1] or 1, diagnostics.valleys
     return {
         "k": findings.k,
         "flat": _view(diagnostics, diagnostics.coordinates(2)),
         "solid": _view(diagnostics, diagnostics.coordinates(3)),
         "levels": {k: _cut(diagnostics, k) for k in shown_ks(findings)},
         "probabilities": findings.probabilities,
-        "groups": diagnostics.separate_groups,
+        "valleys": list(zip(valleys.depths.tolist(), valleys.is_clear.tolist(), strict=True)) if valleys else [],
         "elbow": {k: value / whole for k, value in diagnostics.elbow.curve.items()},
         "structureless": {k: value / whole for k, value in diagnostics.structureless.items()},
     }

@@ -1,5 +1,5 @@
 "use strict";
-const INK = "#1f2933", SOFT = "#5c6875", FAINT = "#dde2e7", ACCENT = "#0072b2";
+const INK = "#1f2933", SOFT = "#5c6875", FAINT = "#dde2e7", ACCENT = "#0072b2", PALE = "#b4bec8";
 const byId = (id) => document.getElementById(id);
 const numbers = JSON.parse(byId("numbers").textContent);
 const state = { k: numbers.k, solid: false, yaw: 0.6, pitch: 0.35 };
@@ -11,8 +11,8 @@ function add(svg, tag, attributes, text = "") {
   svg.append(element);
 }
 
-// Draws the axes of a chart against k, and returns its two scales.
-function frame(svg, lastK, top, step, format) {
+// Draws the axes of a chart against k or the clusters' numbers, and returns its two scales.
+function frame(svg, lastK, top, step, format, name = "k", first = 1) {
   svg.setAttribute("viewBox", "0 0 330 220");
   const x = (k) => 40 + ((k - 0.5) / lastK) * 284, y = (value) => 184 - (value / top) * 172;
   for (let value = 0; value <= top + 1e-9; value += step) {
@@ -20,8 +20,10 @@ function frame(svg, lastK, top, step, format) {
     add(svg, "text", { x: 35, y: y(value) + 4, "text-anchor": "end" }, format(value));
   }
   const every = [1, 2, 5, 10, 20, 50, 200].find((n) => lastK / n <= 12);
-  for (let k = every; k <= lastK; k += every) add(svg, "text", { x: x(k), y: 200, "text-anchor": "middle" }, k);
-  add(svg, "text", { x: 182, y: 216, "text-anchor": "middle" }, "k");
+  for (let k = first * every; k < lastK + first; k += every) {
+    add(svg, "text", { x: x(k + 1 - first), y: 200, "text-anchor": "middle" }, k);
+  }
+  add(svg, "text", { x: 182, y: 216, "text-anchor": "middle" }, name);
   return [x, y];
 }
 
@@ -38,13 +40,15 @@ function drawEvidence() {
   const lastK = Math.max(8, numbers.k + 3, ...likely.filter(([, share]) => share > 0.02).map(([k]) => +k + 1));
   const bars = byId("probabilities"), [x, y] = frame(bars, lastK, 1, 0.25, percent), width = 230 / lastK;
   for (const [k, share] of likely.filter(([k]) => k <= lastK)) {
-    const fill = +k === numbers.k ? ACCENT : "#b4bec8";
+    const fill = +k === numbers.k ? ACCENT : PALE;
     add(bars, "rect", { x: x(k) - width / 2, y: y(share), width, height: y(0) - y(share), fill });
   }
-  const groups = byId("groups"), top = Math.max(numbers.k, ...Object.values(numbers.groups)) + 1;
-  const scales = frame(groups, last(numbers.groups), top, Math.ceil(top / 6), String);
-  curve(groups, scales, { 1: numbers.k, [last(numbers.groups)]: numbers.k }, true);
-  curve(groups, scales, numbers.groups, false);
+  const valleys = byId("valleys"), count = Math.max(2, numbers.valleys.length);
+  const [across, up] = frame(valleys, count, 1, 0.25, percent, "cluster", 0), thickness = Math.min(60, 230 / count);
+  numbers.valleys.forEach(([depth, isClear], cluster) => {
+    const top = up(Math.max(depth, 0.01)), fill = isClear ? numbers.levels[numbers.k].colours[cluster] : PALE;
+    add(valleys, "rect", { x: across(cluster + 1) - thickness / 2, y: top, width: thickness, height: up(0) - top, fill });
+  });
   const elbow = byId("elbow"), shares = frame(elbow, last(numbers.elbow), 1, 0.25, percent);
   curve(elbow, shares, numbers.structureless, true);
   curve(elbow, shares, numbers.elbow, false);

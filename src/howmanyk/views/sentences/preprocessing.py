@@ -17,7 +17,9 @@ SENTENCES: dict[str, Callable[..., str]] = {
         f"Took {listed([f'{value:.10g}' for value in values])} in {listed(columns)} as a placeholder for a missing "
         f"value; {option} can make it a plain number."
     ),
-    "mostly_zeros": lambda columns: f"Mostly zeros, which alone do not count as a cluster: {listed(columns)}.",
+    "mostly_zeros": lambda columns: (
+        f"Mostly zeros, which count as a cluster only if the rest stand clear: {listed(columns)}."
+    ),
     "copies": lambda rows, distinct: (
         f"Many rows are duplicates: only {distinct:,} of {rows:,} are distinct in the columns used."
     ),

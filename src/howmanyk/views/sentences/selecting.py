@@ -22,6 +22,13 @@ _REASONS: dict[str, Callable[..., str]] = {
         f"{count} of {total} different ways of grouping find nearly the same {k} clusters."
     ),
     "explained": lambda share: f"These clusters account for {share:.0%} of the variation.",
+    "one_each": lambda k: f"The rows take only {k} distinct values, and each is a cluster.",
+    "many_small_groups": lambda: "The rows lie in small, tight groups, more than the search can count.",
+    "consensus": lambda k: f"No one k stands out. This split into {k} agrees best with all the plausible ones.",
+    "sole_column": lambda column: f"{column} alone makes these clusters: they hardly differ in any other column.",
+    "sole_value": lambda column, value: (
+        f"The clusters are just the rows where {column} is {value:.10g}, and the rest. That value may be a placeholder."
+    ),
     "no_valley": lambda: "Along the best split in two, the rows thin out no more than chance would allow.",
     "chance_valley": lambda: "The best split in two shows a dip, but a single group of this size and shape often does.",
     "one_component": lambda: "One bell-shaped group fits better than any mixture of several.",
@@ -54,6 +61,7 @@ _ON_THE_VERDICT: dict[str, Callable[..., str]] = {
         "Plain k-means would cut these clusters wrongly; the labels come from "
         + ("a mixture of groups with their own shapes." if by_mixture else "joining pieces of dense rows.")
     ),
+    "by_communities": lambda: "The labels come from communities of rows that are each other's neighbours.",
     "scale_matters": lambda option, k: f"The choice of scale matters here: with {option} the likeliest k is {k}.",
     "categories_matter": lambda columns, used, k, option: (
         f"The categories matter here: {'without' if used else 'with'} {listed(columns, 4)} the likeliest k is {k}. "
