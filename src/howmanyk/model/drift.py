@@ -16,7 +16,7 @@ from howmanyk.preprocessing.encoders import Categories, Dates
 from howmanyk.preprocessing.preprocessor import Preprocessor
 from howmanyk.stored import Stored, check
 
-_SAMPLED_CELLS = 2**19
+_SAMPLED_CELLS = 2**18
 _MOST_SAMPLED_ROWS = 2000
 _NAMED_LEVELS = 1000  # a column with more new ones is no longer a category, and they need not all be counted
 _OTHER_UNIT = 1.5  # miles for kilometres is the smallest common change
@@ -73,7 +73,7 @@ class Baseline(Stored, frozen=True):
     @classmethod
     def of(cls, preprocessor: Preprocessor, sample: Table, rows: int, sizes: list[int]) -> "Baseline":
         names = _measurements(preprocessor)
-        columns = np.ascontiguousarray(sample.select(names).T)
+        columns = np.ascontiguousarray(sample.select(names, slice(_most_rows(len(names)))).T)  # they come shuffled
         return cls(rows, sizes, {name: ColumnSummary.of(values) for name, values in zip(names, columns, strict=True)})
 
 
@@ -148,7 +148,7 @@ def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, ke
         strays=Counter({name: len(strays.rows) for name, strays in table.strays.items()}),
         stray_examples={name: strays.examples[0] for name, strays in table.strays.items()},
         new_levels=new_levels,
-        sample=Reservoir.of(values, int(np.clip(_SAMPLED_CELLS // max(len(names), 1), 200, _MOST_SAMPLED_ROWS)), rng),
+        sample=Reservoir.of(values, min(_most_rows(len(names)), _MOST_SAMPLED_ROWS), rng),
         labels=[compact(labels, k)] if keep_labels else [],
     )
 
@@ -176,6 +176,10 @@ def drift_notes(model: ClusterModel, baseline: Baseline, new: NewRows) -> list[N
     if _has_risen(outliers / new.rows, usual, new.rows, _MORE_UNLABELLED):
         notes.append(Note("many_outliers", count=outliers, now=outliers / new.rows, before=usual))
     return notes
+
+
+def _most_rows(width: int) -> int:
+    return max(_SAMPLED_CELLS // max(width, 1), 200)
 
 
 def _has_risen(share: float, before: float, rows: int, margin: float) -> bool:

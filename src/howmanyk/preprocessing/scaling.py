@@ -67,13 +67,16 @@ def fit_scaling(sample: np.ndarray, scale: str, is_alone: bool = True) -> Scalin
     """The scaling for a sample of rows, which may have missing values, or None to leave the columns as they are."""
     if scale == "none":
         return None
+    is_on_one_scale = scale == "auto" and are_on_one_scale(sample)
+    if is_on_one_scale and is_alone:  # such tables are wide, and slow to sort
+        return None
     ordered = np.sort(sample.T.astype(np.float64, order="C"), axis=1)
     if scale == "standard":
         return Scaling.linear(*_moments(ordered))
     if scale == "robust":
         low, median, high = _quantiles(ordered, np.array([0.25, 0.5, 0.75])).T
         return Scaling.linear(median, np.where(high > low, high - low, _moments(ordered)[1]))
-    if _share_one_range(ordered) or are_on_one_scale(sample):
+    if is_on_one_scale or _share_one_range(ordered):
         return None if is_alone else _by_one_factor(ordered)
     skewed, floor, knee = _strong_skew(ordered)
     if 2 * len(skewed) <= len(ordered) and (not _have_mixed_units(ordered) or clusters_explain_the_spreads(sample)):
