@@ -244,3 +244,8 @@ def test_subtotals_in_a_worksheet(tmp_path):
 
 def test_a_zero_byte_is_part_of_its_cell(read):
     assert read("a,b\n1,x\0\n2,y\n3\n") == ([["1", "x\0"], ["2", "y"], ["3", ""]], {})
+
+
+def test_a_closing_fence_below_a_column_of_words_is_no_row(read):
+    text = "answer,age\n" + "".join(f"{word},{age}\n" for age, word in enumerate(["agree", "neutral", "disagree"] * 4))
+    assert read(f"{text}```\n") == (cells(text), {"skipped_footer": 1})

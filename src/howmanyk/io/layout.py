@@ -206,7 +206,8 @@ def _count_footnotes(columns: list[ArrowArray], rows: np.ndarray) -> int:
     for at in range(end, len(rows)):
         is_set_apart = rows[at] - rows[at - 1] > np.median(np.diff(rows[:end]))
         is_sentence = len(firsts[at].split()) >= max(_SENTENCE_WORDS, 2 * longest)
-        if not longest or is_set_apart or is_sentence or re.match(_FOOTNOTE, firsts[at]):
+        is_rule = not any(letter.isalnum() for letter in firsts[at])
+        if not longest or is_set_apart or is_sentence or is_rule or re.match(_FOOTNOTE, firsts[at]):
             return len(rows) - at
     return 0
 

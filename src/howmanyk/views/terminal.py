@@ -15,8 +15,9 @@ def headline(findings: Findings) -> str:
     answer = "No clusters: 1 group" if findings.k == 1 else f"{findings.k} clusters"
     if findings.confidence is None:
         return f"{answer}, by {findings.method}"
-    if findings.k != findings.fit.selection.unrestricted_k:
-        return f"{counted(findings.k, 'segment')}, the best in the range asked for"
+    if findings.k != (unrestricted := findings.fit.selection.unrestricted_k):
+        why = "the best cut of data with no clusters" if unrestricted == 1 else "the best in the range asked for"
+        return f"{counted(findings.k, 'segment')}, {why}"
     low, high = findings.interval
     if findings.confidence < _UNSURE and low < high:
         return f"About {answer} ({low} to {high})"
