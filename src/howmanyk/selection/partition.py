@@ -17,6 +17,7 @@ from howmanyk.selection.communities import Communities
 from howmanyk.selection.rules import AnyRule, MostLikely, NearestCenter, NearestRow
 
 _SMALLEST_PART = (2, 5)  # rows, in a small table and in a large one
+_MOST_STEPS = 30
 _SAME = 0.985  # at this ARI two rules agree, and the simpler one is used
 # In units of a cluster's usual distance between neighbours: a sparser row is noise, and a farther new row an outlier.
 _NOISE_RADII, _OUTLIER_RADII = 4, 6
@@ -86,6 +87,20 @@ def community_partition(geometry: SampleGeometry, communities: Communities, labe
         means /= np.maximum(np.linalg.norm(means, axis=1, keepdims=True), 1e-12)
     rule = NearestRow(rows=means, labels=owners[kept].tolist(), projection=communities.projection)
     return Partition(k=k, scaler=geometry.axes.scaler, rule=rule, rows=geometry.rows)
+
+
+def polished(partition: Partition, rows: np.ndarray) -> Partition:
+    """By Lloyd's steps from its own labels, for as long as they leave no cluster empty."""
+    scaled, labels, k = partition.scaler.transform(rows), partition.label(rows), partition.k
+    for _ in range(_MOST_STEPS):
+        rule = NearestCenter(group_means(scaled, np.ones(len(rows)), labels, k))
+        before, labels = labels, rule.assign(scaled)
+        if not np.isin(np.arange(k), labels).all():
+            break
+        partition = Partition(k=k, scaler=partition.scaler, rule=rule, rows=rows)
+        if (labels == before).all():
+            break
+    return partition
 
 
 def _nearest_center(scaler: Float32Scaler, centers: np.ndarray) -> NearestCenter:

@@ -13,7 +13,7 @@ from howmanyk.preprocessing.fitting import Sample
 from howmanyk.selection.candidates import KMEANS, MIXTURE, TOPS, WIDE
 from howmanyk.selection.communities import Communities
 from howmanyk.selection.consensus import Consensus
-from howmanyk.selection.partition import Partition, candidate_partition, community_partition, kmeans_partition
+from howmanyk.selection.partition import Partition, candidate_partition, community_partition, kmeans_partition, polished
 from howmanyk.selection.prediction import Prediction
 from howmanyk.threads import run_each
 
@@ -42,6 +42,7 @@ class Posterior:
     consensus: Consensus | None
     probabilities: np.ndarray  # [k - 1]
     has_run_out: bool = False
+    is_categorical: bool = False
 
     @classmethod
     def of(cls, sample: Sample, context: Context, redraw: Draw | None = None) -> "Posterior":
@@ -67,7 +68,13 @@ class Posterior:
         ks = np.arange(1, len(network) + 1)
         doubt = min(_MOST_DOUBT, _DOUBT + _DOUBT_IN_ROWS / first.geometry.points.size)
         probabilities = (1 - doubt) * network + doubt * _normalised((network > 0) / ks**2)
-        return cls(prediction=first, communities=communities, consensus=consensus, probabilities=probabilities)
+        return cls(
+            prediction=first,
+            communities=communities,
+            consensus=consensus,
+            probabilities=probabilities,
+            is_categorical=sample.origin.category_share >= 0.5,
+        )
 
     @cached_property
     def k(self) -> int:
@@ -87,7 +94,9 @@ class Posterior:
         """The partition that the evidence supports, or k-means where it supports none. `exact` has no dither."""
         kept, partition = exact[self.prediction.geometry.kept], self._supported(k)
         if partition and np.isin(np.arange(k), partition.label(kept)).all():  # a cluster may live on the dither alone
-            return partition
+            # Categories take much dither, which blurs the borders that were drawn on it.
+            is_blurred = self.is_categorical and self.probabilities[k - 1] < _UNSURE
+            return polished(partition, kept) if is_blurred else partition
         return kmeans_partition(kept if len(np.unique(kept, axis=0)) >= k else exact, k, context)
 
     def _supported(self, k: int) -> Partition | None:
