@@ -5,8 +5,9 @@ under concurrent callers. Work is always cut the same way, so results do not dep
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
 
@@ -33,3 +34,13 @@ def run_each(work: Callable[[Item], Outcome], items: Iterable[Item], threads: in
         return [work(task) for task in tasks]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, tasks))  # after an error or Ctrl-C, `map` cancels the tasks that have not begun
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Outcome], wanted: bool) -> Iterator[Callable[[], Outcome]]:
+    """Start the work on another thread, if wanted. The function that is given back waits for it, or else does it."""
+    if not wanted:
+        yield work
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work).result

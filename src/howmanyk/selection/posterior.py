@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from howmanyk.context import Context
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.notes import Note
 from howmanyk.preprocessing.fitting import Sample
-from howmanyk.selection.candidates import KMEANS, MIXTURE, TOPS, WIDE
+from howmanyk.selection.candidates import KMEANS, MIXTURE, TOPS, WIDE, SampleGeometry
 from howmanyk.selection.communities import Communities
 from howmanyk.selection.consensus import Consensus
 from howmanyk.selection.partition import Partition, candidate_partition, community_partition, kmeans_partition, polished
 from howmanyk.selection.prediction import Prediction
-from howmanyk.threads import run_each
+from howmanyk.threads import meanwhile, run_each
 
 PLAUSIBLE = 0.05
 ALIKE = 0.85  # the ARI from which two partitions tell the same story
@@ -47,7 +47,12 @@ class Posterior:
     @classmethod
     def of(cls, sample: Sample, context: Context, redraw: Draw | None = None) -> "Posterior":
         """`redraw` gives the sample under other noise of our own, which the probabilities are averaged over."""
-        first = Prediction.of(sample.dithered, sample.distinct_rows, sample.origin, context)
+        geometry = SampleGeometry.of(sample.dithered, context.threads)
+        size, width = geometry.rows.shape
+        # Wide data nearly always need their communities, and the search leaves a core idle at times.
+        is_early = context.threads > 1 and width >= WIDE and size >= _FEWEST_ROWS
+        with meanwhile(partial(Communities.of, geometry, context.seed, context.threads), is_early) as find_communities:
+            first = Prediction.on(geometry, sample.distinct_rows, sample.origin, context)
         network = _averaged(first, sample, redraw, context) if redraw else first.probabilities
         if first.has_run_out or (network[0] >= 0.5 and _is_clumped(first, sample)):
             ks = np.arange(1.0, TOPS[-1] + 1)  # nothing singles out one k, so lean to the top with no peak
@@ -57,12 +62,11 @@ class Posterior:
         communities, consensus = None, None
         if network[1:].any():
             given_clusters = _normalised(np.append(0, network[1:]))
-            size, width = first.geometry.rows.shape
             say = np.clip((_SURE - given_clusters.max()) / (_SURE - _UNSURE), 0, 1)
             say *= np.clip((width - _FEW_AXES) / (_MANY_AXES - _FEW_AXES), 0, 1)
             if network[0] < _SURE and (say or width >= WIDE) and size >= _FEWEST_ROWS:
                 context.report("finding communities")
-                communities = Communities.of(first.geometry, context.seed, context.threads)
+                communities = find_communities()
             consensus = Consensus.of(first, given_clusters, communities, say)
             network = np.append(network[0], (1 - network[0]) * consensus.probabilities[1:])
         ks = np.arange(1, len(network) + 1)

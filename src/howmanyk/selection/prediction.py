@@ -26,8 +26,11 @@ class Prediction:
 
     @classmethod
     def of(cls, sample: np.ndarray, distinct_rows: int, origin: Origin, context: Context) -> "Prediction":
+        return cls.on(SampleGeometry.of(sample, context.threads), distinct_rows, origin, context)
+
+    @classmethod
+    def on(cls, geometry: SampleGeometry, distinct_rows: int, origin: Origin, context: Context) -> "Prediction":
         rng = np.random.default_rng(context.seed)
-        geometry = SampleGeometry.of(sample, context.threads)
         for top in widths(geometry):
             context.report(f"weighing k = 1 to {top}")
             candidates = propose(geometry, top, rng, context.threads)
