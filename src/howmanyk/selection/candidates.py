@@ -19,7 +19,7 @@ from howmanyk.threads import run_each
 FAMILIES = ("k-means", "gaps", "valleys", "weak links", "mixture")
 KMEANS, MIXTURE = FAMILIES.index("k-means"), FAMILIES.index("mixture")
 TOPS = (14, 34, 70, 125, 250)  # the search widens in stages, because most data need only the first
-WIDE = 50  # columns, from which communities see more than the candidates do
+MANY_COLUMNS = 50  # columns, from which communities see more than the candidates do
 _BLURRED = 0.1  # the share of the ties between neighbours that k-means cuts
 _THREADED_WORK = 20_000  # cells times k; less is not worth handing to threads
 _MIXTURE_SPLIT = 0.65  # of the top k; the mixtures below and above it are about equal work, for two threads
@@ -72,7 +72,7 @@ def is_left_to_communities(geometry: SampleGeometry, candidates: Candidates) -> 
     """A wider search is slow, and in many columns it pays only if the clusters are clear."""
     clusters = candidates.measures[KMEANS, -1]
     is_blurred = np.average(clusters[:, CONDUCTANCE], weights=clusters[:, ROWS]) > _BLURRED
-    return bool(candidates.top >= TOPS[1] and geometry.rows.shape[1] >= WIDE and is_blurred)
+    return bool(candidates.top >= TOPS[1] and geometry.rows.shape[1] >= MANY_COLUMNS and is_blurred)
 
 
 def hard_log_likelihood(measures: np.ndarray) -> np.ndarray:

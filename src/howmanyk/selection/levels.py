@@ -3,7 +3,7 @@
 import numpy as np
 
 from howmanyk.kernels.agreement import contingency
-from howmanyk.selection.candidates import WIDE
+from howmanyk.selection.candidates import MANY_COLUMNS
 from howmanyk.selection.measures import SEPARATION
 from howmanyk.selection.posterior import Posterior
 
@@ -42,7 +42,7 @@ def _coarser(posterior: Posterior) -> list[int]:
 def _finer(posterior: Posterior) -> list[int]:
     k, probabilities, communities = posterior.k, posterior.probabilities, posterior.communities
     own, searched = posterior.labels(k), range(k + 1, posterior.prediction.candidates.top + 1)
-    if communities and communities.finest_is_clear and posterior.prediction.geometry.rows.shape[1] >= WIDE:
+    if communities and communities.finest_is_clear and posterior.prediction.geometry.rows.shape[1] >= MANY_COLUMNS:
         count = int(communities.finest.max()) + 1
         if count >= 2 * k and _share_nested(communities.finest, own) >= _NESTED_COMMUNITIES:
             return [count]

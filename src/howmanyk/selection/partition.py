@@ -60,7 +60,7 @@ def candidate_partition(geometry: SampleGeometry, candidates: Candidates, family
     """The simplest rule that reproduces a candidate. Simple rules are quicker, and smoother on new rows."""
     labels, scaler, projection = candidates.labels[family, k - 1], geometry.axes.scaler, geometry.axes.projection
     scaled = scaler.transform(geometry.rows)
-    centers = np.array([scaled[labels == cluster].mean(axis=0, dtype=np.float64) for cluster in range(k)])
+    centers = group_means(scaled, np.ones(len(labels)), labels, k)
     rules: list[AnyRule] = [NearestCenter(centers), MostLikely.of(candidates.mixtures[k].mixture, k, projection)]
     for rule in rules:
         assigned = rule.assign(scaled)

@@ -10,7 +10,7 @@ from howmanyk.context import Context
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.notes import Note
 from howmanyk.preprocessing.fitting import Sample
-from howmanyk.selection.candidates import KMEANS, MIXTURE, TOPS, WIDE, SampleGeometry
+from howmanyk.selection.candidates import KMEANS, MANY_COLUMNS, MIXTURE, TOPS, SampleGeometry
 from howmanyk.selection.communities import Communities
 from howmanyk.selection.consensus import Consensus
 from howmanyk.selection.partition import Partition, candidate_partition, community_partition, kmeans_partition, polished
@@ -50,9 +50,9 @@ class Posterior:
         geometry = SampleGeometry.of(sample.dithered, context.threads)
         size, width = geometry.rows.shape
         # Wide data nearly always need their communities, and the search leaves a core idle at times.
-        is_early = context.threads > 1 and width >= WIDE and size >= _FEWEST_ROWS
+        is_early = context.threads > 1 and width >= MANY_COLUMNS and size >= _FEWEST_ROWS
         with meanwhile(partial(Communities.of, geometry, context.seed, context.threads), is_early) as find_communities:
-            first = Prediction.on(geometry, sample.distinct_rows, sample.origin, context)
+            first = Prediction.on(geometry, sample, context)
         network = _averaged(first, sample, redraw, context) if redraw else first.probabilities
         if first.has_run_out or (network[0] >= 0.5 and _is_clumped(first, sample)):
             ks = np.arange(1.0, TOPS[-1] + 1)  # nothing singles out one k, so lean to the top with no peak
@@ -64,13 +64,13 @@ class Posterior:
             given_clusters = _normalised(np.append(0, network[1:]))
             say = np.clip((_SURE - given_clusters.max()) / (_SURE - _UNSURE), 0, 1)
             say *= np.clip((width - _FEW_AXES) / (_MANY_AXES - _FEW_AXES), 0, 1)
-            if network[0] < _SURE and (say or width >= WIDE) and size >= _FEWEST_ROWS:
+            if network[0] < _SURE and (say or width >= MANY_COLUMNS) and size >= _FEWEST_ROWS:
                 context.report("finding communities")
                 communities = find_communities()
             consensus = Consensus.of(first, given_clusters, communities, say)
             network = np.append(network[0], (1 - network[0]) * consensus.probabilities[1:])
         ks = np.arange(1, len(network) + 1)
-        doubt = min(_MOST_DOUBT, _DOUBT + _DOUBT_IN_ROWS / first.geometry.points.size)
+        doubt = min(_MOST_DOUBT, _DOUBT + _DOUBT_IN_ROWS / size)
         probabilities = (1 - doubt) * network + doubt * _normalised((network > 0) / ks**2)
         return cls(
             prediction=first,
@@ -126,7 +126,7 @@ def _averaged(first: Prediction, sample: Sample, redraw: Draw, context: Context)
 
     def predict(number: int) -> np.ndarray:
         alone = Context(seed=context.seed)
-        found = Prediction.of(redraw(number), sample.distinct_rows, sample.origin, alone).probabilities
+        found = Prediction.of(replace(sample, dithered=redraw(number)), alone).probabilities
         within = np.pad(found, (0, top))[:top] * (first.probabilities > 0)
         return _normalised(within) if within.any() else first.probabilities
 

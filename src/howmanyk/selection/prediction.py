@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howmanyk.context import Context
-from howmanyk.preprocessing.fitting import Origin
+from howmanyk.preprocessing.fitting import Sample
 from howmanyk.selection.candidates import TOPS, Candidates, SampleGeometry, is_left_to_communities, propose, widths
 from howmanyk.selection.features import Features, compute_features
 from howmanyk.selection.network import load_networks, predict_k
@@ -25,21 +25,21 @@ class Prediction:
     has_run_out: bool  # there are more clusters than the search can count
 
     @classmethod
-    def of(cls, sample: np.ndarray, distinct_rows: int, origin: Origin, context: Context) -> "Prediction":
-        return cls.on(SampleGeometry.of(sample, context.threads), distinct_rows, origin, context)
+    def of(cls, sample: Sample, context: Context) -> "Prediction":
+        return cls.on(SampleGeometry.of(sample.dithered, context.threads), sample, context)
 
     @classmethod
-    def on(cls, geometry: SampleGeometry, distinct_rows: int, origin: Origin, context: Context) -> "Prediction":
+    def on(cls, geometry: SampleGeometry, sample: Sample, context: Context) -> "Prediction":
         rng = np.random.default_rng(context.seed)
         for top in widths(geometry):
             context.report(f"weighing k = 1 to {top}")
             candidates = propose(geometry, top, rng, context.threads)
-            features = compute_features(geometry, candidates, origin)
+            features = compute_features(geometry, candidates, sample.origin)
             predicted, fits = predict_k(load_networks(), features)
             needed = _WIDEN if top < TOPS[1] or geometry.graph.dimension < 4 else _WIDEN_FAR
             if predicted[-1] < needed or is_left_to_communities(geometry, candidates):
                 break
-        possible = features.valid.any(axis=0) & (np.arange(1, top + 1) <= distinct_rows)
+        possible = features.valid.any(axis=0) & (np.arange(1, top + 1) <= sample.distinct_rows)
         probabilities = predicted[:-1] * possible
         probabilities[1:] += (predicted[-1] * possible * (np.arange(top) >= 0.7 * top) / (0.3 * top))[1:]
         return cls(

@@ -8,7 +8,7 @@ import numpy as np
 from howmanyk.context import Context
 from howmanyk.notes import Note, Option
 from howmanyk.preprocessing.fitting import Preprocessed, Sample
-from howmanyk.selection.candidates import KMEANS, TOPS, WIDE
+from howmanyk.selection.candidates import KMEANS, MANY_COLUMNS, TOPS
 from howmanyk.selection.levels import other_levels
 from howmanyk.selection.posterior import PLAUSIBLE, Posterior
 from howmanyk.selection.prediction import Prediction
@@ -28,17 +28,17 @@ def best_verdict(choices: list[Preprocessed], ks: list[int] | None, context: Con
     posterior = _posterior(data, context)
     if len(choices) > 1 and not _are_alike(choices[1].sample):
         other = choices[1]
-        other_k = (glance := _glance(other.sample, context)).k
-        if posterior.k == 1 and glance.probabilities[0] < 0.5:
+        other_k = Prediction.of(other.sample, context).k
+        if posterior.k == 1 and other_k > 1:
             rival = _posterior(other, context)
             other_k = rival.k
             if rival.probabilities[0] < _CLEAR:
                 data, posterior, other, other_k = other, rival, data, 1
         if _differs(other_k, posterior):
             notes.append(_on_categories(data.categories, other.categories, other_k))
-    if data.other_scale and (posterior.communities is None or data.sample.exact.shape[1] < WIDE):
+    if data.other_scale and (posterior.communities is None or data.sample.exact.shape[1] < MANY_COLUMNS):
         scale, preprocessor = data.other_scale
-        other_k = _glance(replace(data.sample, dithered=data.dither.draw(preprocessor, 0)), context).k
+        other_k = Prediction.of(replace(data.sample, dithered=data.dither.draw(preprocessor, 0)), context).k
         if _differs(other_k, posterior):
             notes.append(Note("scale_matters", option=Option("scale", scale), k=other_k))
     if len(data.sample.exact) < data.sample.distinct_rows:
@@ -56,12 +56,8 @@ def _posterior(data: Preprocessed, context: Context) -> Posterior:
     )
 
 
-def _glance(sample: Sample, context: Context) -> Prediction:
-    return Prediction.of(sample.dithered, sample.distinct_rows, sample.origin, context)
-
-
 def _differs(other_k: int, posterior: Posterior) -> bool:
-    """A glance has no communities, so only a k that the network did not give here either is news."""
+    """The other k is by the network alone, so only a k that the network did not give here either is news."""
     return other_k != posterior.k and (other_k == 1 or other_k != posterior.prediction.k)
 
 
