@@ -325,3 +325,9 @@ def test_the_command_takes_types(tmp_path, capsys):
     assert printed["sizes"] == [200, 200] and "in their order: size" in " ".join(printed["notes"])
     assert main([str(tmp_path / "shifts.csv"), "--types", "at=clock"]) == 2
     assert "--types" in capsys.readouterr().err
+
+
+def test_the_type_of_a_nested_column_covers_its_parts():
+    rows = [{"user": {"plan": row % 2, "zone": row % 2}, "spend": row * 1.5 % 7} for row in range(60)]
+    result = howmanyk.estimate(rows, types={"user": "category"})
+    assert noted(result, "by the levels that go together: user.plan and user.zone")

@@ -29,8 +29,9 @@ class ColumnTypes:
         found = cls()
         if types is not None and not isinstance(types, Mapping):
             raise InputError("give the types as a dict, such as {'zone': 'category'}", keyword="types")
-        for column, kind in (types or {}).items():
-            [name] = resolve_names(table.names, [column], "types")
+        given = (types or {}).items()
+        kinds = {name: kind for column, kind in given for name in resolve_names(table.names, [column], "types")}
+        for name, kind in kinds.items():
             if not isinstance(kind, str):
                 found.orders[name], kind = [tidy(str(level)) for level in kind], "category"
             elif (kind := kind.strip().lower()) not in TYPES:
