@@ -37,8 +37,8 @@ class Targets:
     def __init__(self):
         self.missed = 0
 
-    def at_least(self, figure, target):
-        return self._marked(f"{figure:.1f}x", figure >= target)
+    def at_least(self, figure, target, form="{:.1f}x"):
+        return self._marked(form.format(figure), figure >= target)
 
     def at_most(self, figure, target, digits=4):
         return self._marked(f"{figure:.{digits}f}", figure <= target)

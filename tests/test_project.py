@@ -17,9 +17,21 @@ from howmanyk.views.sentences import SENTENCES
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ORDER = [
-    *("aliases", "errors", "notes", "stored", "optional", "wording", "progress", "context", "threads", "sampling"),
+    *(
+        "aliases",
+        "errors",
+        "notes",
+        "stored",
+        "transient",
+        "optional",
+        "wording",
+        "progress",
+        "context",
+        "threads",
+        "sampling",
+    ),
     *("io", "kernels", "preprocessing", "methods", "selection", "model", "diagnostics", "views"),
-    *("curves", "sweeps", "models", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
+    *("curves", "sweeps", "models", "tables", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
 ]
 
 

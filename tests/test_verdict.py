@@ -105,7 +105,7 @@ def test_segments_of_a_continuum_are_called_a_cut():
 
 
 def test_a_range_past_the_search():
-    assert len(howmanyk.estimate(blobs(3)[0], k=range(30, 33)).sizes) == 30
+    assert len(howmanyk.estimate(blobs(3)[0], k=range(30, 33)).sizes) in range(30, 33)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -10,7 +10,7 @@ import numpy as np
 
 from howmanyk.errors import InputError
 from howmanyk.methods.examination import Examination, examine
-from howmanyk.views.findings import Json
+from howmanyk.views.profiles import Json
 from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.terminal import elbow_summary
 

@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from howmanyk.aliases import AnyClusterer, ColumnNames, Data, Metric, Seed
+from howmanyk.aliases import AnyClusterer, ColumnNames, Data, FilePath, Metric, Seed
 from howmanyk.context import Context
-from howmanyk.diagnostics.diagnostics import Diagnostics
-from howmanyk.diagnostics.display_sample import DisplaySample
-from howmanyk.io.checks import checked_ks, checked_seed
+from howmanyk.errors import InputError
+from howmanyk.io.checks import checked_ks, checked_min_size, checked_seed
 from howmanyk.io.column_filter import ColumnFilter
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.sources import Source, read
 from howmanyk.kernels.clusterers import ExternalClusterer
 from howmanyk.methods.table import method_name
-from howmanyk.model.drift import Baseline
-from howmanyk.model.fitting import Fit, assign, best_cut
+from howmanyk.model.fitting import Fitter
+from howmanyk.model.matching import Earlier
 from howmanyk.model.storage import SavedModel
-from howmanyk.models import Model
+from howmanyk.models import Model, load
 from howmanyk.preprocessing.column_types import TypeNames
-from howmanyk.preprocessing.fitting import Options, Preprocessed, preprocess
+from howmanyk.preprocessing.fitting import Options, preprocess
 from howmanyk.progress import Report, reporting
 from howmanyk.result import Result
 from howmanyk.selection.select import Request, select
@@ -33,11 +32,15 @@ def estimate(
     data: Data | Source,
     *,
     k: int | Iterable[int] | None = None,
+    segments: bool = False,
+    min_size: float | None = None,
     method: str = "auto",
     scale: str = "auto",
     columns: ColumnNames | None = None,
     exclude: ColumnNames | None = None,
+    describe: ColumnNames | None = None,
     types: TypeNames | None = None,
+    like: FilePath | Model | Result | None = None,
     sample_weight: ArrayLike | None = None,
     metric: Metric = "euclidean",
     clusterer: AnyClusterer | None = None,
@@ -53,15 +56,25 @@ def estimate(
         A path may be a file, a folder or a pattern.
     k : int or iterable of int, optional
         The numbers of clusters to choose from, such as ``range(3, 7)``. By default the search widens by itself.
+        With it, the groups are segments: compact, large enough to use, and with a label for every row that has data.
+    segments : bool, default False
+        Give two segments or more, whether or not the data have natural clusters.
+    min_size : float or int, optional
+        The least share of the rows, or number of them, in a segment. By default 3%, or a quarter of an even share if
+        that is less; natural clusters may then be smaller.
     method : str, default "auto"
         "auto" for the verdict, the name of a classic method, or "all" for the verdict with every method's pick.
     scale : {"auto", "none", "standard", "robust", "counts"}, default "auto"
     columns, exclude : list of str or int, optional
         Names, or positions from 0, of the only columns to use and of columns to leave out. A column that is left
         out either way appears nowhere in the result.
+    describe : list of str or int, optional
+        Outcomes, such as churn, to show for each cluster. They are not clustered, unless `columns` names them.
     types : dict, optional
         What some columns are, where the guess is wrong: "number", "category", a list of levels in order, "date",
         "day-first", "month-first", "hour", "weekday", "month", "degrees" or "radians". Such a column is always used.
+    like : path, Model or Result, optional
+        An earlier model, whose numbers and names the new clusters keep.
     sample_weight : array of shape (rows,), optional
         A whole number acts as that many copies.
     metric : str or callable, default "euclidean"
@@ -91,51 +104,60 @@ def estimate(
         method=method_name(method, "auto", "all"),
         metric=metric,
         clusterer=None if clusterer is None else ExternalClusterer(clusterer),
+        min_size=checked_min_size(min_size),
     )
+    wanted = ColumnFilter(*map(_reusable, (columns, exclude, describe)))
     options = Options(scale=scale, cosine=request.cosine, types=types, use_all_columns=columns is not None)
+    saved = None if like is None else _saved_model(like)
     with reporting(progress) as report:
         context = Context(checked_seed(random_state), thread_count(n_jobs), report)
         report("reading the table")
-        dataset = Dataset.open(
-            read(data, n_jobs=n_jobs), context, wanted=ColumnFilter(columns, exclude), sample_weight=sample_weight
-        )
+        dataset = Dataset.open(read(data, n_jobs=n_jobs), context, wanted=wanted, sample_weight=sample_weight)
+        earlier = Earlier.of(saved, dataset) if saved else None
         prepared, selection = select(preprocess(dataset, options, context), request, context)
-        fit = assign(dataset, prepared, selection, request.ks, context)
-        cut = best_cut(dataset, prepared, selection, request.ks, context) if fit.selection.k == 1 else None
+        fitter = Fitter(
+            dataset=dataset, data=prepared, selection=selection, request=request, earlier=earlier, context=context
+        )
+        fit = fitter.first(segments)
 
     shown = {
         "k": k if isinstance(k, range) else request.ks,
+        "segments": segments,
+        "min_size": min_size,
         "method": request.method,
         "scale": scale,
-        "columns": columns,
+        "columns": wanted.columns,
+        "describe": wanted.describe,
         "metric": metric,
         "random_state": context.seed,
     }
-    withheld = {"types": types, "exclude": exclude, "sample_weight": sample_weight, "clusterer": clusterer}
-    call = _call(dataset.source.title, shown, withheld)
-    result = _result(dataset, prepared, fit, request.method, call)
-    return replace(result, best_cut=_result(dataset, prepared, cut, request.method, call)) if cut else result
+    withheld = {
+        "types": types,
+        "exclude": exclude,
+        "like": like,
+        "sample_weight": sample_weight,
+        "clusterer": clusterer,
+    }
+    return Result._of(fitter.to_keep(), fit, request.method, _call(dataset.source.title, shown, withheld))
 
 
-def _result(dataset: Dataset, prepared: Preprocessed, fit: Fit, method: str, call: str) -> Result:
-    sample = DisplaySample.draw(dataset, prepared, fit, fit.selection.context.seed)
-    baseline = Baseline.of(prepared.preprocessor, sample.table, fit.rows, fit.sizes)
-    return Result(
-        method=method,
-        fit=fit,
-        diagnostics=Diagnostics(sample=sample, selection=fit.selection, sizes=fit.sizes, rows=fit.rows),
-        data_notes=[*prepared.notes, *fit.notes],
-        model=Model(SavedModel(model=fit.model, baseline=baseline)),
-        title=dataset.source.title or "Your table",
-        call=call,
-    )
+def _reusable(names: ColumnNames | None) -> ColumnNames | None:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else names
+
+
+def _saved_model(like: FilePath | Model | Result) -> SavedModel:
+    if isinstance(like, Model | Result):
+        return like.saved if isinstance(like, Model) else like.model.saved
+    if not isinstance(like, str | os.PathLike):
+        raise InputError(f"give a saved model's path, a Model or a Result; got {type(like).__name__}", "like")
+    return load(like).saved
 
 
 def _call(title: str, shown: Mapping[str, object], withheld: Mapping[str, object]) -> str:
     """The code that repeats a run. What is withheld, or has no short spelling, stands under its parameter's name."""
     defaults, words = estimate.__kwdefaults__ or {}, [repr(title) if title else "data"]
     for name, value in {**shown, **withheld}.items():
-        if name in shown and isinstance(value, str | int | range | list):
+        if name in shown and isinstance(value, str | int | float | range | list):
             if value != defaults[name]:
                 words.append(f"{name}={value!r}")
         elif value is not None:

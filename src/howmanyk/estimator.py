@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from howmanyk.aliases import AnyClusterer, ColumnNames, Data, Metric, Seed
+from howmanyk.aliases import AnyClusterer, ColumnNames, Data, FilePath, Metric, Seed
 from howmanyk.estimation import estimate
+from howmanyk.models import Model
 from howmanyk.optional import require
 from howmanyk.preprocessing.column_types import TypeNames
 
@@ -27,13 +28,21 @@ class AutoCluster(ClusterMixin, BaseEstimator):
     ----------
     k : int or iterable of int, optional
         The numbers of clusters to choose from.
+    segments : bool, default False
+        Give two segments or more, whether or not the data have natural clusters.
+    min_size : float or int, optional
+        The least share of the rows, or number of them, in a segment.
     method : str, default "auto"
         "auto" for the verdict, the name of a classic method, or "all".
     scale : {"auto", "none", "standard", "robust", "counts"}, default "auto"
     columns, exclude : list of str or int, optional
         The only columns to use, and columns to leave out.
+    describe : list of str or int, optional
+        Outcomes to show for each cluster, and not to cluster.
     types : dict, optional
         What some columns are, where the guess is wrong.
+    like : path or Model, optional
+        An earlier model, whose numbers and names the new clusters keep.
     metric : str or callable, default "euclidean"
     clusterer : estimator or callable, optional
         What makes the labels.
@@ -66,22 +75,30 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         self,
         k: int | Iterable[int] | None = None,
         *,
+        segments: bool = False,
+        min_size: float | None = None,
         method: str = "auto",
         scale: str = "auto",
         columns: ColumnNames | None = None,
         exclude: ColumnNames | None = None,
+        describe: ColumnNames | None = None,
         types: TypeNames | None = None,
+        like: FilePath | Model | None = None,
         metric: Metric = "euclidean",
         clusterer: AnyClusterer | None = None,
         random_state: Seed = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.k = k
+        self.segments = segments
+        self.min_size = min_size
         self.method = method
         self.scale = scale
         self.columns = columns
         self.exclude = exclude
+        self.describe = describe
         self.types = types
+        self.like = like
         self.metric = metric
         self.clusterer = clusterer
         self.random_state = random_state

@@ -15,7 +15,7 @@ from howmanyk.model.drift import NewRows, drift_notes
 from howmanyk.notes import Note
 from howmanyk.progress import Report, reporting
 from howmanyk.threads import thread_count
-from howmanyk.views.findings import Json
+from howmanyk.views.profiles import Json
 from howmanyk.views.sentences import sentence
 from howmanyk.views.terminal import assignment_summary
 
@@ -28,7 +28,12 @@ class Assignment:
     ----------
     labels : ndarray of shape (rows,)
         Each row's cluster, or -1. For Dask data, a lazy array or series.
+    membership, outliers : ndarray of shape (rows,), or None
+        As in `Result`, if `assign` was asked for them.
     rows : int
+    clusters : list of int
+        The labels that the lists below follow.
+    names : dict of {int: str}
     sizes : list of int
         The new rows in each cluster.
     shares, original_shares : list of float
@@ -45,7 +50,11 @@ class Assignment:
     """
 
     labels: Labels
+    membership: Labels | None
+    outliers: Labels | None
     rows: int
+    clusters: list[int]
+    names: dict[int, str]
     sizes: list[int]
     original_shares: list[float]
     data_notes: list[Note]
@@ -64,6 +73,8 @@ class Assignment:
         return {
             "k": len(self.sizes),
             "rows": self.rows,
+            "clusters": list(self.clusters),
+            "names": dict(self.names),
             "sizes": list(self.sizes),
             "shares": self.shares,
             "original_shares": list(self.original_shares),
@@ -75,7 +86,8 @@ class Assignment:
         return f"Assignment(rows={self.rows}, sizes={self.sizes})"
 
     def __str__(self) -> str:
-        return assignment_summary(self.rows, self.sizes, self.original_shares, self.notes)
+        titles = [f"{number} {self.names.get(number, '')}".rstrip() for number in self.clusters]
+        return assignment_summary(self.rows, titles, self.sizes, self.original_shares, self.notes)
 
 
 class Model:
@@ -84,6 +96,9 @@ class Model:
     Attributes
     ----------
     k : int
+    clusters : list of int
+        The labels that it gives.
+    names : dict of {int: str}
     columns : list of str
         The columns that new rows must have.
     sizes : list of int
@@ -99,8 +114,10 @@ class Model:
     """
 
     def __init__(self, saved: storage.SavedModel) -> None:
-        self._saved = saved
+        self.saved = saved
         self.k = saved.model.assigner.k
+        self.clusters = saved.model.numbers
+        self.names = dict(saved.model.names)
         self.columns = saved.model.preprocessor.columns
         self.sizes = list(saved.baseline.sizes)
         formats = saved.model.preprocessor.schema.formats.values()
@@ -131,15 +148,24 @@ class Model:
         >>> model.predict([[30, 29_000, 50, 20], [30, 9_000_000, 50, 20]])
         array([ 0, -1])
         """
-        model, context = self._saved.model, Context(threads=thread_count(n_jobs))
+        model, context = self.saved.model, Context(threads=thread_count(n_jobs))
         return model.predict(model.open(read(rows, n_jobs=n_jobs), context), context)
 
-    def assign(self, rows: Data | Source, *, n_jobs: int | None = None, progress: bool | Report = False) -> Assignment:
+    def assign(
+        self,
+        rows: Data | Source,
+        *,
+        membership: bool = False,
+        n_jobs: int | None = None,
+        progress: bool | Report = False,
+    ) -> Assignment:
         """Label new rows as `predict` does, and say how they differ from the first ones.
 
         Parameters
         ----------
         rows : anything that `estimate` takes
+        membership : bool, default False
+            Also say how well each row fits, which takes a second pass.
         n_jobs : int, optional
             The number of threads. By default, every core.
         progress : bool or callable, default False
@@ -156,16 +182,21 @@ class Model:
         >>> model.assign("examples/customers.csv").sizes == model.sizes
         True
         """
-        model, baseline = self._saved.model, self._saved.baseline
+        model, baseline = self.saved.model, self.saved.baseline
         with reporting(progress) as report:
             context = Context(threads=thread_count(n_jobs), report=report)
             dataset = model.open(read(rows, n_jobs=n_jobs), context)
             new = NewRows.of(dataset, model, context)
+            fits = model.row_fits(dataset, context) if membership and new.rows else (None, None)
         if not new.rows:
             raise InputError("the table has no rows")
         return Assignment(
-            labels=dataset.lazy_labels(model.label) if dataset.is_lazy else joined(new.labels, dataset),
+            labels=dataset.lazily(model.label) if dataset.is_lazy else joined(new.labels, dataset),
+            membership=fits[0],
+            outliers=fits[1],
             rows=new.rows,
+            clusters=self.clusters,
+            names=self.names,
             sizes=new.counts[1:].tolist(),
             original_shares=[size / baseline.rows for size in baseline.sizes],
             data_notes=[*dataset.notes, *drift_notes(model, baseline, new)],
@@ -184,7 +215,7 @@ class Model:
         >>> import howmanyk
         >>> howmanyk.estimate("examples/customers.csv").model.save("model.json")
         """
-        storage.save(self._saved, Path(path).expanduser())
+        storage.save(self.saved, Path(path).expanduser())
 
 
 def load(path: FilePath) -> Model:

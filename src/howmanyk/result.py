@@ -2,43 +2,36 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from howmanyk.aliases import Data, FilePath, Labels
+from howmanyk.diagnostics.diagnostics import Comparison, Diagnostics
+from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.errors import InputError
+from howmanyk.io.checks import checked_ks
 from howmanyk.io.outputs import PAGES, check_output, replacing
 from howmanyk.io.sources import Source
+from howmanyk.model.cluster_model import RowFits
+from howmanyk.model.drift import Baseline
+from howmanyk.model.fitting import Fit, Fitter
+from howmanyk.model.storage import SavedModel
 from howmanyk.models import Model
-from howmanyk.views.findings import ClusterProfile, Findings, Json
-from howmanyk.views.report.page import notebook_summary, page, profile_table
-from howmanyk.views.terminal import profile_text, summary
+from howmanyk.selection.segments import are_usable
+from howmanyk.tables import Profile, Rules
+from howmanyk.transient import Transient
+from howmanyk.views.findings import Findings
+from howmanyk.views.profiles import Json, overall_of, profiles_of
+from howmanyk.views.report.page import notebook_summary, page
+from howmanyk.views.terminal import summary
 
 if TYPE_CHECKING:
     from howmanyk.views.plots.canvas import Drawn, Panels
-
-
-class Profile(list[ClusterProfile]):
-    """A list with a `ClusterProfile` for each cluster. It prints as a table.
-
-    Examples
-    --------
-    >>> import howmanyk
-    >>> profile = howmanyk.estimate("examples/customers.csv").profile()
-    >>> [cluster.typical["plan"] for cluster in profile][:2]
-    ['basic', 'family']
-    """
-
-    def to_dict(self) -> list[Json]:
-        """Give a dict for each cluster, in types that `json` accepts."""
-        return [asdict(one) | {"description": one.description} for one in self]
-
-    def __repr__(self) -> str:
-        return profile_text(self)
-
-    def _repr_html_(self) -> str:
-        return profile_table(self, list(range(len(self))), list(self[0].typical)[:12])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -56,13 +49,23 @@ class Result(Findings):
     interval : tuple of (int, int)
         The lowest and highest of the values of k that hold 80% of the probability.
     segments : Result
-        This result if it has clusters, and otherwise the best one with k of 2 or more.
+        Two usable groups or more, with a label for every row that has data. It is this result if its clusters are that.
     runner_up : int or None
         The next likeliest k.
     levels : list of int
         Other values of k at which the same clusters nest.
     labels : ndarray of shape (rows,)
         Each row's cluster: 0 is the largest, and -1 is none. For Dask data, a lazy array or series.
+    membership : ndarray of shape (rows,)
+        Near 1 at the heart of a row's cluster, about a half on a border, and near 0 far from every cluster.
+    outliers : ndarray of bool, of shape (rows,)
+        Whether each row is far from every cluster.
+    clusters : list of int
+        The labels in use, which `sizes`, `centers` and profiles follow. Only `like` can leave gaps in them.
+    names : dict of {int: str}
+        From `renamed`, or from the earlier model.
+    changes : list of Change
+        With `like`, what became of each cluster: its `cluster`, `kind`, `share`, `earlier_share` and `other`.
     rows : int
     sizes : list of int
         The rows in each cluster.
@@ -97,11 +100,151 @@ class Result(Findings):
     model: Model
     title: str  # the file's name, or what kind of data it was
     call: str  # the code that repeats the run
-    best_cut: Result | None = None  # where k is 1
+    fitter: Transient[Fitter]  # for another k, and for what is worked out row by row on request
+
+    @classmethod
+    def _of(cls, fitter: Fitter, fit: Fit, method: str, call: str) -> Result:
+        dataset, data = fitter.dataset, fitter.data
+        sample = DisplaySample.draw(dataset, data, fit, fit.selection.context.seed)
+        labelled_outliers = fit.outliers if fit.model.assigner.labels_outliers else 0
+        baseline = Baseline.of(data.preprocessor, sample.table, fit.rows, fit.sizes, labelled_outliers)
+        return cls(
+            method=method,
+            fit=fit,
+            diagnostics=Diagnostics(
+                sample=sample, selection=fit.selection, model=fit.model, sizes=fit.sizes, rows=fit.rows, tally=fit.tally
+            ),
+            data_notes=[*data.notes, *fit.notes],
+            earlier_names=fitter.earlier.saved.model.names if fitter.earlier else {},
+            model=Model(SavedModel(model=fit.model, baseline=baseline)),
+            title=dataset.source.title or "Your table",
+            call=call,
+            fitter=Transient(fitter),
+        )
+
+    def _fitter(self, purpose: str) -> Fitter:
+        if (fitter := self.fitter.value) is None:
+            raise InputError(f"{purpose} needs the rows, which a pickled result does not keep; ask before pickling")
+        fitter.dataset.check_unchanged()
+        return fitter
+
+    def _refitted(self, ks: list[int] | None, step: str) -> Result:
+        fitter = self._fitter(step)
+        if (fit := fitter.segments(ks)) is None:
+            return self
+        if fit.rows != self.rows:
+            raise InputError(f"the input has changed: it had {self.rows:,} rows, and now has {fit.rows:,}")
+        result = self._of(fitter, fit, self.method, f"{self.call}.{step}")
+        are_the_same = fit.selection.chosen is self.fit.selection.chosen and fit.model.numbers == self.clusters
+        return result.renamed(self.names) if are_the_same else result
+
+    @cached_property
+    def _other_segments(self) -> Result | None:
+        selection = self.fit.selection
+        if self.k > 1 and (selection.labels_every_row or (are_usable(selection) and not self.fit.outliers)):
+            return None
+        found = self._refitted([k for k in selection.asked or [] if k > 1] or None, "segments")
+        return None if found is self else found
 
     @property
     def segments(self) -> Result:
-        return self.best_cut or self
+        return self._other_segments or self
+
+    @cached_property
+    def _row_fits(self) -> RowFits:
+        fitter = self._fitter("each row's fit")
+        return self.fit.model.row_fits(fitter.dataset, fitter.context)
+
+    @property
+    def membership(self) -> Labels:
+        return self._row_fits.membership
+
+    @property
+    def outliers(self) -> Labels:
+        return self._row_fits.outliers
+
+    def at(self, k: int) -> Result:
+        """Give the result at another number of clusters, as ``estimate(data, k=k)`` would, with no new search.
+
+        Parameters
+        ----------
+        k : int
+
+        Returns
+        -------
+        Result
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> len(howmanyk.estimate("examples/customers.csv").at(3).sizes)
+        3
+        """
+        [k] = checked_ks([k])
+        return self._refitted([k], f"at({k})")
+
+    def compare(self, k: Iterable[int] | None = None) -> list[Comparison]:
+        """Give a record for each number of clusters, to choose from.
+
+        Parameters
+        ----------
+        k : iterable of int, optional
+            By default, the range that `estimate` was given; or else 2 to 8, the answer and its neighbours.
+
+        Returns
+        -------
+        list of Comparison
+            Each has `k`, `probability`, `stability`, `smallest` and `explained`. `pandas.DataFrame` takes the list.
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> [row.k for row in howmanyk.estimate("examples/customers.csv", k=range(3, 6)).compare()]
+        [3, 4, 5]
+        """
+        return self.diagnostics.compare(self.compared_ks() if k is None else checked_ks(k))
+
+    def rules(self) -> Rules:
+        """Give a few thresholds for each cluster, in the table's own units, with how often they are right.
+
+        Returns
+        -------
+        Rules
+            Print it, or call its `to_sql`.
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> howmanyk.estimate("examples/customers.csv").rules().accuracy > 0.95
+        True
+        """
+        return Rules(self.diagnostics.rules(self.diagnostics.cut()), self.names)
+
+    def renamed(self, names: Mapping[int, str] | Iterable[str]) -> Result:
+        """Give a copy whose clusters have names. They show in every view, and are saved with the model.
+
+        Parameters
+        ----------
+        names : dict of {int: str}, or list of str
+            By label, or in the order of `clusters`. Those that it leaves out stay as they are.
+
+        Returns
+        -------
+        Result
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> howmanyk.estimate("examples/customers.csv").renamed({0: "Regulars"}).names
+        {0: 'Regulars'}
+        """
+        model = self.fit.model.renamed(names)
+        return replace(
+            self,
+            fit=replace(self.fit, model=model),
+            diagnostics=replace(self.diagnostics, model=model),
+            model=Model(structs.replace(self.model.saved, model=model)),
+        )
 
     def predict(self, rows: Data | Source) -> Labels:
         """Give the cluster of each new row, by the same steps that gave `labels`.
@@ -158,7 +301,32 @@ class Result(Findings):
         >>> len(howmanyk.estimate("examples/customers.csv").profile(k=3))
         3
         """
-        return Profile(self.profiles(k))
+        diagnostics = self.diagnostics
+        profiles = profiles_of(diagnostics, diagnostics.cut(k), with_stability=True, every_column=True)
+        overall = overall_of(diagnostics, diagnostics.sample.table.numeric)
+        return Profile(profiles, overall, diagnostics.sample.described)
+
+    def to_dict(self) -> Json:
+        """Give everything but the labels, in types that `json` accepts.
+
+        Returns
+        -------
+        dict
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> howmanyk.estimate("examples/customers.csv").to_dict()["rows"]
+        600
+        """
+        diagnostics, profile = self.diagnostics, self.profile()
+        suggested = diagnostics.suggested and profiles_of(diagnostics, diagnostics.suggested, with_stability=True)
+        return self.basics() | {
+            "profiles": profile.to_dict(),
+            "overall": profile.overall.to_dict(),
+            "comparison": [] if diagnostics.is_slow_to_refit else list(map(asdict, self.compare())),
+            "suggested_segments": [one.to_dict() for one in suggested or []],
+        }
 
     def plot(self, kind: str = "overview", ax: Panels = None, **options: object) -> Drawn:
         """Draw a picture.

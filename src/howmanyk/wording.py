@@ -31,7 +31,14 @@ def shortened(text: str, most: int = 40) -> str:
 
 
 def figure(value: float | str) -> str:
-    """Three digits, but every whole one."""
+    """Three digits, but every whole one. Four take no comma, since they may be a year."""
     if isinstance(value, str):
         return value
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    if not 100 <= abs(value) < 1e12:
+        return f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 9999.5 else f"{value:.0f}"
+
+
+def rate(share: float) -> str:
+    """With a decimal where a small share needs one."""
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"

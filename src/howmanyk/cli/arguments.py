@@ -33,6 +33,16 @@ def _column_type(text: str) -> tuple[str, str | list[str]]:
     return name, next(csv.reader([kind], skipinitialspace=True)) if "," in kind else kind
 
 
+def _size(text: str) -> float:
+    try:
+        number = float(text.strip().removesuffix("%").replace(",", "." if "%" in text or text[:2] == "0," else ""))
+    except ValueError:
+        raise ArgumentTypeError(f"write a share such as 5%, or a number of rows; got {text!r}") from None
+    if "%" in text and number > 50:
+        raise ArgumentTypeError(f"two segments cannot each hold {text}")
+    return number / 100 if "%" in text else number
+
+
 def _path(text: str) -> Path:
     try:
         return Path(text).expanduser()
@@ -52,6 +62,17 @@ def _estimate_parser() -> ArgumentParser:
     add("--report", type=_path, metavar="OUT.html", help="write a report that works offline")
     add("--plot", type=_path, metavar="OUT.png", help="draw a one-page overview, as PNG, SVG or PDF")
     add("--k", type=_span, metavar="LOW:HIGH", help="the numbers of clusters to choose from; both ends included")
+    add("--segments", action="store_true", help="give two usable groups or more, even with no natural clusters")
+    add(
+        "--min-size",
+        type=_size,
+        metavar="SIZE",
+        help="the least share of the rows in a segment, as 5%%; or their number",
+    )
+    add("--describe", action="append", metavar="A,B", help="outcomes to show by cluster, and not to cluster on")
+    add("--rules", action="store_true", help="also print a few thresholds for each cluster, and their SQL")
+    add("--names", metavar="A,B", help="names for the clusters, from 0 on")
+    add("--like", type=_path, metavar="MODEL.json", help="keep the numbers and names of this earlier model")
     add("--method", default="auto", metavar="NAME", help="a classic method, such as silhouette or gap; or all")
     add("--columns", action="append", metavar="A,B", help="use these columns only")
     add("--exclude", action="append", metavar="A,B", help="neither use nor show these columns")
@@ -89,6 +110,7 @@ def _add_table(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=_path, help=_FILE)
     add("--labels", type=_path, metavar="OUT", help="write every row and column, plus `cluster`")
+    add("--membership", action="store_true", help="add how well each row fits to --labels")
     _add_json(parser)
     add("--jobs", type=int, metavar="N", help="the number of threads (default: every core)")
     add("--scheduler", metavar="ADDRESS", help="a Dask cluster whose workers can read the files")

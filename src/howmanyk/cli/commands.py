@@ -9,16 +9,16 @@ import warnings
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
+from typing import Protocol
 
 import howmanyk
 from howmanyk.cli.signals import unwinding_signals
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io import outputs
+from howmanyk.io.added import Added
 from howmanyk.io.dataset import exact_matrix
 from howmanyk.io.excel_writer import check_fits
 from howmanyk.io.folders import files_at
@@ -27,29 +27,44 @@ from howmanyk.io.sheet import Sheet
 from howmanyk.io.sources import Source
 from howmanyk.notes import Note
 from howmanyk.optional import require
+from howmanyk.tables import Rules
 from howmanyk.threads import thread_count
+from howmanyk.views.profiles import Json
+from howmanyk.wording import printable
 
 
-def estimate(options: Namespace) -> howmanyk.Result:
+class Printable(Protocol):
+    def to_dict(self) -> Json: ...
+
+
+def estimate(options: Namespace) -> Printable:
     targets = [(options.save, outputs.MODELS), (options.report, outputs.PAGES), (options.plot, outputs.PICTURES)]
     _check_outputs([options.file], [(options.labels, outputs.TABLES), *targets])
+    _check_labels_options(options)
     source = _source(options)
     with _client(options.scheduler):
         result = howmanyk.estimate(
             source.on_dask() if options.scheduler else source,
             k=options.k,
+            segments=options.segments,
+            min_size=options.min_size,
             method=options.method,
             scale=options.scale,
             types=dict(options.types or []),
             columns=_names(options.columns, source),
             exclude=_names(options.exclude, source),
+            describe=_names(options.describe, source),
+            like=options.like,
             metric=options.metric,
             random_state=options.seed,
             n_jobs=options.jobs,
             progress=True,
         )
+        result = result.renamed(_split(options.names)) if options.names else result
+        fits = (result.membership, result.outliers) if options.membership else None
+    rules = _rules(result) if options.rules else None
     with unwinding_signals():
-        notes = _write_labels(options, source, result.model, result.labels)
+        notes = _write_labels(options, source, result.model, Added(result.labels, result.names, fits))
         result = replace(result, data_notes=[*result.data_notes, *notes], as_flags=True)
         if options.save:
             result.save(options.save)
@@ -57,16 +72,38 @@ def estimate(options: Namespace) -> howmanyk.Result:
             result.to_html(options.report, command=_command_line(options))
         if options.plot:
             _save_overview(result, options.plot)
-    return result
+    return result if rules is None else _WithRules(result, rules)
+
+
+def _rules(result: howmanyk.Result) -> Rules:
+    if result.k == 1:
+        raise InputError("the data have no clusters to give rules for; ask for segments", keyword="segments")
+    return result.rules()
+
+
+@dataclass(frozen=True)
+class _WithRules:
+    result: howmanyk.Result
+    rules: Rules
+
+    def to_dict(self) -> Json:
+        return self.result.to_dict() | {"rules": self.rules.to_dict()}
+
+    def __str__(self) -> str:
+        sql = "\n".join(map(printable, self.rules.to_sql().split("\n")))
+        return f"{self.result}\n\n{self.rules}\n\n{sql}"
 
 
 def assign(options: Namespace) -> howmanyk.Assignment:
     _check_outputs([options.file, options.model], [(options.labels, outputs.TABLES)])
+    _check_labels_options(options)
     model, source = howmanyk.load(options.model), _source(options)
     with _client(options.scheduler):
-        found = model.assign(source.on_dask() if options.scheduler else source, n_jobs=options.jobs, progress=True)
+        rows = source.on_dask() if options.scheduler else source
+        found = model.assign(rows, membership=options.membership, n_jobs=options.jobs, progress=True)
+    fits = None if found.membership is None or found.outliers is None else (found.membership, found.outliers)
     with unwinding_signals():
-        notes = _write_labels(options, source, model, found.labels)
+        notes = _write_labels(options, source, model, Added(found.labels, found.names, fits))
     return replace(found, data_notes=[*found.data_notes, *notes], as_flags=True)
 
 
@@ -83,7 +120,7 @@ def elbow(options: Namespace) -> howmanyk.Elbow:
     return howmanyk.elbow(ks, columns[-1])
 
 
-COMMANDS: dict[str, Callable[[Namespace], howmanyk.Result | howmanyk.Assignment | howmanyk.Elbow]] = {
+COMMANDS: dict[str, Callable[[Namespace], Printable]] = {
     "estimate": estimate,
     "assign": assign,
     "elbow": elbow,
@@ -96,6 +133,11 @@ def _check_outputs(inputs: list[Path], targets: list[tuple[Path | None, tuple[st
         if target:
             outputs.check_output(target, suffixes, *taken)
             taken.append(target)
+
+
+def _check_labels_options(options: Namespace) -> None:
+    if options.membership and not options.labels:
+        raise InputError("--membership adds columns to a file, so name one", keyword="labels")
 
 
 def _source(options: Namespace) -> Source:
@@ -122,8 +164,12 @@ def _names(lists: list[str] | None, source: Source) -> list[str] | None:
     if lists is None:
         return None
     known = source.cells.names if isinstance(source.cells, Sheet) else []
-    rows = [[text] if text in known else next(csv.reader([text], skipinitialspace=True)) for text in lists]
+    rows = [[text] if text in known else _split(text) for text in lists]
     return [name for row in rows for name in row]
+
+
+def _split(text: str) -> list[str]:
+    return next(csv.reader([text], skipinitialspace=True))
 
 
 def _command_line(options: Namespace) -> str:
@@ -139,7 +185,7 @@ def _command_line(options: Namespace) -> str:
     return shlex.join(["howmanyk", *words])
 
 
-def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, labels: np.ndarray) -> list[Note]:
+def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, labels: Added) -> list[Note]:
     notes = [Note("not_on_dask")] if options.scheduler and source.blocks is None else []
     if options.labels:
         decimal = options.decimal or model.decimal

@@ -1,41 +1,70 @@
 """Everything that the views can draw, each part computed on first use."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from howmanyk.diagnostics.axes import Coordinates, of_columns, separating
-from howmanyk.diagnostics.display_sample import DisplaySample
+from howmanyk.diagnostics.cut import Cut
+from howmanyk.diagnostics.display_sample import DRAWN_ROWS, DisplaySample
 from howmanyk.diagnostics.profiles import ClusterSummary, Profiler
+from howmanyk.diagnostics.thresholds import MOST_COLUMNS, Rule, find_rules
 from howmanyk.diagnostics.valleys import Valleys
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
 from howmanyk.kernels.clusterers import ExternalClusterer, LostClustererError
-from howmanyk.kernels.clustering import group_means
+from howmanyk.kernels.clustering import explained_variance, group_means
 from howmanyk.kernels.partitions import Partitions, row_silhouettes
 from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
 from howmanyk.methods.silhouettes import SilhouettePlot
 from howmanyk.model.assigner import Assigner
+from howmanyk.model.cluster_model import ClusterModel
+from howmanyk.model.tally import Tally
 from howmanyk.selection import classic
+from howmanyk.selection.partition import Partition
 from howmanyk.selection.posterior import PLAUSIBLE
+from howmanyk.selection.segments import are_usable, choose_segments
 from howmanyk.selection.selection import Selection, Survey
+from howmanyk.selection.stability import Stability, stability
 
 _SURVEYED_ROWS = 1500
 _FOLLOWED_KS = 8  # up to so many above the answer, colours are handed on from k to k
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
-@dataclass(frozen=True)
-class Cut:
-    """The display sample in k clusters, numbered by size."""
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """One value of k to choose from.
+
+    Attributes
+    ----------
+    k : int
+    probability : float or None
+        That the data have this many natural clusters. A named method gives none.
+    stability : float
+        How well resamples of the rows give the same segments, as an adjusted Rand index: 1 if they always do.
+    smallest : float
+        The smallest segment's share of the rows.
+    explained : float
+        The share of the variance that lies between the segments, after scaling.
+
+    Examples
+    --------
+    >>> import howmanyk
+    >>> [row.k for row in howmanyk.estimate("examples/customers.csv").compare() if row.stability > 0.95]
+    [...4]
+    """
 
     k: int
-    labels: np.ndarray
-    sizes: list[int]  # in the whole table; estimated, unless this is the answer or the sample is whole
-    colours: list[int]  # a cluster keeps the colour of the answer's cluster that it is most like
+    probability: float | None
+    stability: float
+    smallest: float
+    explained: float
 
 
 @dataclass(frozen=True)
@@ -48,9 +77,13 @@ class Silhouettes:
 class Diagnostics:
     sample: DisplaySample
     selection: Selection
+    model: ClusterModel
     sizes: list[int]
     rows: int
+    tally: Tally
     _cuts: dict[int, Cut] = field(default_factory=dict)
+    _summaries: dict[Cut, list[ClusterSummary]] = field(default_factory=dict)
+    _stabilities: dict[Cut, Stability] = field(default_factory=dict)
 
     def nearby(self, count: int, least: int = 1) -> list[int]:
         """The values of k most worth a look: the answer, its likely rivals, its other levels, its neighbours."""
@@ -68,22 +101,87 @@ class Diagnostics:
         return ks
 
     def cut(self, k: int | None = None) -> Cut:
-        k = self.selection.k if k is None else k
-        if k == self.selection.k:
-            return Cut(k, self.sample.labels, self.sizes, list(range(k)))
-        if k not in self._cuts:
-            self._cuts[k] = self._new_cut(k)
-        return self._cuts[k]
-
-    def _new_cut(self, k: int) -> Cut:
+        if k is None or k == self.selection.k:
+            return self._answer
         if not 1 <= k <= self.selection.distinct_rows:
             raise InputError(f"k must be from 1 to {self.selection.distinct_rows}; got {k}")
-        sample, assigner = self.sample, Assigner.fit(self.selection.partition(k))
+        if k not in self._cuts:
+            self._cuts[k] = self._new_cut(self.selection.partition(k))
+        return self._cuts[k]
+
+    @cached_property
+    def _answer(self) -> Cut:
+        return Cut(
+            k=self.selection.k,
+            assigner=self.model.assigner,
+            is_compact=self.selection.chosen.is_cut and self.selection.clusterer is None,
+            labels=self.sample.labels,
+            numbers=self.model.numbers,
+            names=self.model.names,
+            sizes=self.sizes,
+            colours=list(range(self.selection.k)),
+        )
+
+    @cached_property
+    def suggested(self) -> Cut | None:
+        """The segments to show under an answer that cannot serve as segments itself."""
+        selection = self.selection
+        if selection.labels_every_row or selection.clusterer is not None or are_usable(selection):
+            return None
+        if (found := choose_segments(selection, None)) is None:
+            return None
+        is_usual = found.k != selection.k and found.chosen is selection.partition(found.k)
+        return self.cut(found.k) if is_usual else self._new_cut(found.chosen)
+
+    def _new_cut(self, partition: Partition) -> Cut:
+        sample, k = self.sample, partition.k
+        assigner = structs.replace(Assigner.fit(partition), labels_outliers=True)
         clusters = assigner.assign(sample.matrix).clusters
-        masses = np.bincount(clusters + 1, sample.weights, k + 1)[1:]
-        labels = assigner.numbered_by_size(masses).numbered(clusters)
-        sizes = np.sort(masses)[::-1] * (sum(self.sizes) / sample.weights[sample.labels >= 0].sum())
-        return Cut(k, labels, np.rint(sizes).astype(int).tolist(), self._colours(labels, k))
+        assigner = assigner.numbered_by_size(np.bincount(clusters, sample.weights, k))
+        labels, stands_for = assigner.numbered(clusters), None if sample.is_whole else sample.weights
+        counts = np.bincount(labels, stands_for, k)
+        sizes = counts if sample.is_whole else counts / counts.sum() * self.rows
+        return Cut(
+            k=k,
+            assigner=assigner,
+            is_compact=partition.is_cut,
+            labels=labels,
+            numbers=list(range(k)),
+            names={},
+            sizes=np.diff(np.rint(np.cumsum([0, *sizes]))).astype(int).tolist(),
+            colours=self._colours(labels, k),
+        )
+
+    @property
+    def is_slow_to_refit(self) -> bool:
+        """The caller's clusterer is not run on resamples unasked."""
+        return isinstance(self.selection.clusterer, ExternalClusterer)
+
+    def stability(self, cut: Cut) -> Stability:
+        if cut not in self._stabilities:
+            segmenter = self.selection.segmenter
+            labels = cut.assigner.predict(segmenter.rows[segmenter.compared])
+            self._stabilities[cut] = stability(self.selection, labels, cut.k, cut.is_compact)
+        return self._stabilities[cut]
+
+    def compare(self, ks: list[int]) -> list[Comparison]:
+        """Those that the rows can be cut into."""
+        segmenter, probabilities, found = self.selection.segmenter, self.selection.probabilities, []
+        for k in (k for k in ks if k == self.selection.k or k * segmenter.least(k) <= 1):
+            with suppress(InputError):
+                cut = self.cut(k)
+                row = Comparison(
+                    k=k,
+                    probability=probabilities.get(k, 0.0) if probabilities else None,
+                    stability=self.stability(cut).overall,
+                    smallest=min(cut.sizes) / self.rows,
+                    explained=explained_variance(self.sample.matrix, self.sample.weights, cut.labels, k),
+                )
+                found.append(row)
+        return found
+
+    def rules(self, cut: Cut) -> list[Rule]:
+        return find_rules(self.sample, self.model.preprocessor, cut, self._profiler.telling(cut, MOST_COLUMNS))
 
     def _colours(self, labels: np.ndarray, k: int) -> list[int]:
         earlier = self.cut()
@@ -103,14 +201,26 @@ class Diagnostics:
     def _profiler(self) -> Profiler:
         return Profiler(self.sample)
 
-    def summaries(self, k: int | None = None) -> list[ClusterSummary]:
-        cut = self.cut(k)
-        return self._profiler.summarise(cut.labels, cut.sizes, self.rows)
+    def summaries(self, cut: Cut, every_column: bool = False) -> list[ClusterSummary]:
+        """Of a wide table, only the most telling columns are summarised unless every one is asked for."""
+        exact = self.tally if cut is self._answer else None
+        if every_column:
+            return self._profiler.summarise(cut, self.rows, exact, self.sample.table.numeric)
+        if cut not in self._summaries:
+            self._summaries[cut] = self._profiler.summarise(cut, self.rows, exact)
+        return self._summaries[cut]
+
+    def overall(self, columns: Collection[str]) -> ClusterSummary:
+        """All rows as one group, in at least these columns."""
+        everyone = replace(self._answer, k=1, labels=np.zeros_like(self.sample.labels), numbers=[-1], sizes=[self.rows])
+        return self._profiler.summarise(everyone, self.rows, self.tally.pooled(), columns)[0]
 
     def telling_columns(self, count: int) -> list[str]:
         """The measured columns that part the answer's clusters best, in the table's order."""
         used, strengths = set(self.sample.columns), dict.fromkeys(self._profiler.measured, 0.0)
-        for trait in (trait for summary in self.summaries() for trait in summary.traits if trait.column in strengths):
+        for trait in (
+            trait for summary in self.summaries(self.cut()) for trait in summary.traits if trait.column in strengths
+        ):
             strengths[trait.column] += trait.strength
         best = set(sorted(strengths, key=lambda name: (-strengths[name], name not in used))[:count])
         return [name for name in strengths if name in best]
@@ -147,7 +257,7 @@ class Diagnostics:
 
     def silhouettes(self, k: int) -> Silhouettes:
         cut, metric, threads = self.cut(k), self.selection.metric, self.selection.context.threads
-        rows = np.flatnonzero(cut.labels >= 0)
+        rows = np.flatnonzero(cut.labels >= 0)[: 2 * DRAWN_ROWS]
         labels, weights = cut.labels[rows], self.sample.weights[rows]
         [values] = row_silhouettes(self.sample.matrix, rows, weights, [labels], metric=metric, threads=threads)
         groups = [np.sort(values[labels == cluster])[::-1] for cluster in range(k)]

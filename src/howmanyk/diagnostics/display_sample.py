@@ -1,6 +1,7 @@
 """The rows that are kept with a result, to describe and draw it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,50 +10,70 @@ from howmanyk.io.table import Role, Table
 from howmanyk.model.fitting import Fit
 from howmanyk.preprocessing.encoders import Dates, Periodic
 from howmanyk.preprocessing.fitting import Preprocessed
+from howmanyk.preprocessing.roles import has_few_levels, is_category
+from howmanyk.transient import Transient
 
-_ROWS = 4000
+DRAWN_ROWS = 4000
+_MOST_WHOLE_ROWS, _MOST_WHOLE_CELLS = 20_000, 2**19  # up to both, every row is kept and profiles are exact
 _LEAST_PER_CLUSTER = 25
 _MOST_OUTLIERS = 150
-_MOST_LEVELS = 60
+_CODED = (Role.CATEGORY_CODE, Role.UNRELATED_CATEGORY, Role.DERIVED, Role.DATE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class DisplaySample:
+    """Its rows are shuffled, so the first few stand for them all."""
+
     table: Table  # in its own units; of the text, only the categories
+    whole_rows: Transient[Table]  # with names and free text too
+    positions: np.ndarray | None  # in the table, unless it is streamed
     matrix: np.ndarray  # the columns used, as they were clustered
-    labels: np.ndarray
+    labels: np.ndarray  # places in the list of the clusters, or -1
     weights: np.ndarray  # how much of the whole table each row stands for
     columns: list[str]  # those used
     categories: list[str]  # with few enough levels to describe a cluster
     periods: dict[str, Periodic]  # of the numeric columns that wrap
     dates: dict[str, tuple[Dates, np.ndarray]]  # those used, with their values
     set_aside: dict[str, Role]
+    described: list[str]  # the caller's outcomes
+    only_described: list[str]  # those of them that were not clustered
     is_whole: bool
 
     @classmethod
     def draw(cls, dataset: Dataset, data: Preprocessed, fit: Fit, seed: int) -> "DisplaySample":
         """In proportion to weight, but no cluster is missed, and outliers do not crowd the rest."""
-        labels = fit.labels if dataset.in_memory else fit.model.label(dataset.sample())
-        weights, rng = data.weights, np.random.default_rng(seed)
+        source = dataset.sample()
+        numbers = fit.labels if dataset.in_memory else fit.model.label(source)
+        labels = np.searchsorted([-1, *fit.model.numbers], numbers) - 1 if fit.model.kept_numbers else numbers
+        whole, weights, rng = (
+            data.preprocessor.describable(source, data.values),
+            data.weights,
+            np.random.default_rng(seed),
+        )
         chances = (weights > 0).astype(np.float64)
-        if chances.sum() > _ROWS:
+        if chances.sum() > np.clip(_MOST_WHOLE_CELLS // len(whole.names), DRAWN_ROWS, _MOST_WHOLE_ROWS):
             masses = np.bincount(labels + 1, weights)
-            quotas = np.maximum(_ROWS * masses / masses.sum(), _LEAST_PER_CLUSTER)
+            quotas = np.maximum(DRAWN_ROWS * masses / masses.sum(), _LEAST_PER_CLUSTER)
             quotas[0] = min(quotas[0], _MOST_OUTLIERS)
             chances = np.minimum(weights * (quotas / np.maximum(masses, 1e-300))[labels + 1], 1)
         rows = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
-        whole = data.preprocessor.describable(dataset.sample(), data.values)
+
         table = whole.take(rows, whole.names)
         dates = {
             group.columns[0]: (group.encoder, data.values[rows, columns.start])
             for group, columns in data.preprocessor.value_slices()
             if isinstance(group.encoder, Dates)
         }
-        roles = data.set_aside | dict.fromkeys(data.categories, Role.CATEGORY_CODE)
-        categories = [name for name in table.names if name not in dates and _is_category(table, name, roles.get(name))]
-        kept = {*table.numeric, *categories}
+        coded = {*data.categories, *data.tallied, *(name for name, role in data.set_aside.items() if role in _CODED)}
+        categories = [
+            name
+            for name in table.names
+            if name not in dates and (has_few_levels(table, name) if name in coded else is_category(table, name))
+        ]
         return cls(
-            table=table.take(np.arange(len(rows)), [name for name in table.names if name in kept]),
+            table=table.without([name for name in table.others if name not in categories]),
+            whole_rows=Transient(table),
+            positions=rows if dataset.in_memory else None,
             matrix=data.matrix(rows),
             labels=labels[rows],
             weights=weights[rows] / chances[rows],
@@ -61,11 +82,24 @@ class DisplaySample:
             periods=data.preprocessor.periods,
             dates=dates,
             set_aside=data.set_aside,
+            described=source.described,
+            only_described=source.only_described,
             is_whole=len(rows) == np.count_nonzero(weights) and fit.rows == len(whole),
         )
 
+    @cached_property
+    def flags(self) -> set[str]:
+        """The numeric columns of 0 and 1, whose mean is a rate."""
+        values = self.table.numbers
+        is_flag = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0) & (values == 1).any(axis=0)
+        return {self.table.numeric[at] for at in np.flatnonzero(is_flag)}
 
-def _is_category(table: Table, name: str, role: Role | None) -> bool:
-    if name not in table.others and role not in (Role.CATEGORY_CODE, Role.UNRELATED_CATEGORY, Role.DERIVED, Role.DATE):
-        return False
-    return 1 < len(table.categories(name)[1]) <= min(_MOST_LEVELS, len(table) // 2)
+    def cells(self, row: int, names: list[str]) -> dict[str, float | str | None]:
+        """Of one row, in those of these columns that are at hand."""
+        table = self.whole_rows.value or self.table
+        found: dict[str, float | str | None] = {
+            name: value if np.isfinite(value) else None
+            for name, value in zip(table.numeric, table.numbers[row].tolist(), strict=True)
+        }
+        found |= {name: str(cells[row]) if cells[row].is_valid else None for name, cells in table.others.items()}
+        return {name: found[name] for name in names if name in found}

@@ -1,4 +1,4 @@
-"""Add a cell to the end of each row of delimited text. Every other byte stays, titles and totals too."""
+"""Add cells to the end of each row of delimited text. Every other byte stays, titles and totals too."""
 
 import io
 from collections.abc import Iterator
@@ -8,22 +8,22 @@ from typing import IO
 import numpy as np
 import pyarrow as pa
 
+from howmanyk.io.added import Added
 from howmanyk.io.lines import cells_in, concatenated, cut_at, letters_of, line_bounds, records
 from howmanyk.io.sheet import Sheet, Text
 
 _STRETCH_BYTES = 2**21
 
 
-def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, file: IO[bytes]) -> None:
+def append_to_lines(sheet: Sheet, first: Sheet, added: Added, decimal: str, file: IO[bytes]) -> None:
     """The pieces must be written alike. One after the first does not repeat the header."""
     text = sheet.text
     assert text
     assert first.text
     assert sheet.records is not None
-    cells = pa.array(["", *(f"{text.separator}{cell}" for cell in [name, *range(-1, int(labels.max(initial=0)) + 1)])])
-    rows, choices, skipped = sheet.records, labels.astype(np.intp) + 3, 0
+    rows, header, skipped = sheet.records, [], 0
     if text.header_record is not None and sheet is first:
-        rows, choices = np.append(text.header_record, rows), np.append(1, choices)
+        rows, header = np.append(text.header_record, rows), [text.separator.join(["", *added.headers(first.names)])]
     elif text.header_record is not None:
         skipped = text.header_record + 1
 
@@ -37,7 +37,9 @@ def append_to_lines(sheet: Sheet, first: Sheet, labels: np.ndarray, name: str, f
             ends -= letters_of(content)[ends - 1] == letter
         start = bounds[np.clip(skipped - record, 0, len(bounds) - 1)]
         pieces = cut_at(content, np.concatenate([[start], ends, bounds[-1:]]))
-        out.write(concatenated(pieces, cells.take(np.append(choices[own], 0))).decode())
+        cells = added[max(own.start - len(header), 0) : max(own.stop - len(header), 0)].as_text(text.separator, decimal)
+        cells = pa.concat_arrays([pa.array(header[own], pa.string()), cells, pa.array([""])])
+        out.write(concatenated(pieces, cells).decode())
     out.write("" if text.content[-1] in b"\r\n" else "\n")
     out.detach()
 

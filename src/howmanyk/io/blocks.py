@@ -101,14 +101,16 @@ def dask_blocks(collection: DaskCollection) -> Blocks:
     return Blocks([delayed(only)(block) for block in blocks], on_dask=True)
 
 
-def lazy_labels(collection: DaskCollection, label: Callable[[Block], np.ndarray]) -> DaskCollection:
-    """One label for each row, as an array or series that lines up with the input."""
+def lazy_column(
+    collection: DaskCollection, label: Callable[[Block], np.ndarray], name: str, dtype: type
+) -> DaskCollection:
+    """One value for each row, as an array or series that lines up with the input."""
     if is_dask_array(collection):
-        return collection.map_blocks(label, drop_axis=1, dtype=np.intp, meta=np.empty(0, np.intp))
-    return collection.map_partitions(partial(_as_series, label), meta=("cluster", np.intp))
+        return collection.map_blocks(label, drop_axis=1, dtype=dtype, meta=np.empty(0, dtype))
+    return collection.map_partitions(partial(_as_series, label, name), meta=(name, dtype))
 
 
-def _as_series(label: Callable[[Block], np.ndarray], frame: DaskCollection) -> DaskCollection:
+def _as_series(label: Callable[[Block], np.ndarray], name: str, frame: DaskCollection) -> DaskCollection:
     import pandas as pd
 
-    return pd.Series(label(frame), frame.index, name="cluster")
+    return pd.Series(label(frame), frame.index, name=name)

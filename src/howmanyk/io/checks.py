@@ -1,7 +1,7 @@
 """Checks on the arguments that every door shares."""
 
 from collections.abc import Iterable
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +25,16 @@ def checked_ks(k: int | Iterable[int]) -> list[int]:
     if not ks:
         raise InputError(f"k={k!r} holds no values")
     return sorted(ks)
+
+
+def checked_min_size(min_size: float | None) -> float | None:
+    """A share of the rows, or from 1 up a number of them."""
+    if min_size is None:
+        return None
+    is_number = isinstance(min_size, Real) and not isinstance(min_size, bool)
+    if not is_number or not (0 <= min_size <= 0.5 or (1 <= min_size < np.inf and min_size == int(min_size))):
+        raise InputError(f"give a share up to 0.5, such as 0.05, or a number of rows; got {min_size!r}", "min_size")
+    return float(min_size)
 
 
 def checked_weights(sample_weight: ArrayLike | None, rows: int) -> np.ndarray:

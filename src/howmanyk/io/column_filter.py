@@ -1,11 +1,12 @@
 """The columns that the caller lets us see. The others are dropped before anything is made of them."""
 
 import difflib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 from howmanyk.aliases import ColumnNames
 from howmanyk.errors import InputError
+from howmanyk.io.table import Table
 from howmanyk.wording import listed
 
 
@@ -13,14 +14,29 @@ from howmanyk.wording import listed
 class ColumnFilter:
     columns: ColumnNames | None = None
     exclude: ColumnNames | None = None
+    describe: ColumnNames | None = None  # seen too, but not clustered unless `columns` names them
 
     def apply(self, names: list[str]) -> list[str]:
         excluded = set() if self.exclude is None else set(resolve_names(names, self.exclude, "exclude"))
         offered = names if self.columns is None else resolve_names(names, self.columns, "columns")
+        described, only_described = self._described(names), self._only_described(names)
+        if both := [name for name in described if name in excluded]:
+            raise InputError(f"column {both[0]!r} is excluded, so it cannot be shown", keyword="describe")
         kept = [name for name in offered if name not in excluded]
-        if names and not kept:
-            raise InputError("no usable column is left", keyword="exclude" if offered else "columns")
-        return kept
+        if names and not set(kept).difference(only_described):
+            raise InputError("no usable column is left", "describe" if kept else "exclude" if offered else "columns")
+        return list(dict.fromkeys([*kept, *described]))
+
+    def marked(self, table: Table, names: list[str]) -> Table:
+        """`names` are all the source's columns."""
+        return replace(table, described=self._described(names), only_described=self._only_described(names))
+
+    def _described(self, names: list[str]) -> list[str]:
+        return [] if self.describe is None else resolve_names(names, self.describe, "describe")
+
+    def _only_described(self, names: list[str]) -> list[str]:
+        clustered = [] if self.columns is None else resolve_names(names, self.columns, "columns")
+        return [name for name in self._described(names) if name not in clustered]
 
 
 EVERY_COLUMN = ColumnFilter()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
+from hashlib import sha256
 from operator import add
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from howmanyk.aliases import Data, Labels
 from howmanyk.context import Context
 from howmanyk.errors import InputError
-from howmanyk.io.blocks import Block, Blocks, Key, Merge, Summary, is_dask_array, lazy_labels, only
+from howmanyk.io.blocks import Block, Blocks, Key, Merge, Summary, is_dask_array, lazy_column, only
 from howmanyk.io.checks import check_finite, check_size, checked_weights
 from howmanyk.io.column_filter import EVERY_COLUMN, ColumnFilter
 from howmanyk.io.inputs import cells_of
@@ -33,6 +34,8 @@ class Dataset:
     schema: Schema
     table: Table | None  # every row if they are in memory, or else a sample if one was drawn
     notes: list[Note]  # on how the files were read
+    cells: Cells | None = None  # of the table, with every column
+    fingerprint: bytes = b""  # of the numbers, if they may be the caller's own
 
     @classmethod
     def open(
@@ -47,13 +50,14 @@ class Dataset:
         if source.blocks is None:
             schema, table = infer_schema(source.cells, wanted, source.decimal, context.threads)
             table = replace(table, sample_weight=checked_weights(sample_weight, len(table)))
-            return cls(source, schema, table, _notes(source.cells))
+            return cls(source, schema, table, _notes(source.cells), source.cells)
         if sample_weight is not None:
             raise InputError("sample_weight needs the rows in memory; it cannot be lined up with streamed or Dask data")
         drawn = StreamSample.of(source.blocks, source.is_small, context)
         schema, table = infer_schema(drawn.cells, wanted, source.decimal, context.threads)
         rows = drawn.reservoir.n_seen
-        return cls(source, schema, replace(table, drawn_from=rows if rows > len(table) else 0), _notes(drawn.cells))
+        table = replace(table, drawn_from=rows if rows > len(table) else 0)
+        return cls(source, schema, table, _notes(drawn.cells), drawn.cells)
 
     @classmethod
     def open_like(cls, source: Source, schema: Schema, context: Context) -> Dataset:
@@ -76,6 +80,21 @@ class Dataset:
         assert self.table is not None
         return self.table
 
+    def sample_as(self, schema: Schema) -> Table:
+        """The same rows, as another model reads them."""
+        return schema.adapted_to(self.cells, self.source.decimal).parse(self.cells)
+
+    def to_keep(self) -> Dataset:
+        """Without the cells as they were spelt, which take room and hold the columns that were left out."""
+        fingerprint = b"" if isinstance(self.cells, Sheet) or not self.in_memory else _fingerprint(self.sample())
+        return replace(
+            self, source=replace(self.source, cells=None, integers=None), cells=None, fingerprint=fingerprint
+        )
+
+    def check_unchanged(self) -> None:
+        if self.fingerprint and self.fingerprint != _fingerprint(self.sample()):
+            raise InputError("the array has been changed since it was clustered; run estimate on it again")
+
     def blocks(self) -> Blocks:
         if self.source.blocks is not None:
             return self.source.blocks
@@ -87,8 +106,8 @@ class Dataset:
         """Summarise every block. Its random draws follow from its place, so it can be redone anywhere."""
         return self.blocks().fold(partial(_summarise, self.schema, step, merge, context.seed), merge, context)
 
-    def lazy_labels(self, label: Callable[[Table], np.ndarray]) -> Labels:
-        return lazy_labels(self.source.collection, partial(_label, self.schema, label))
+    def lazily(self, label: Callable[[Table], np.ndarray], name: str = "cluster", dtype: type = np.intp) -> Labels:
+        return lazy_column(self.source.collection, partial(_label, self.schema, label), name, dtype)
 
 
 def exact_matrix(data: Data | Source, context: Context) -> np.ndarray:
@@ -103,6 +122,12 @@ def exact_matrix(data: Data | Source, context: Context) -> np.ndarray:
     matrix = table.numbers if dataset.in_memory else np.concatenate(dataset.fold(_numbers, add, context))
     check_finite(table, table.numeric, matrix, allow_missing=False)
     return matrix
+
+
+def _fingerprint(table: Table) -> bytes:
+    """The sum notices a changed cell, and the few rows a changed order."""
+    numbers = table.numbers if table.sparse is None else table.sparse.data[:, None]
+    return np.einsum("ij->", numbers).tobytes() + sha256(numbers[:: 1 + len(numbers) // 256].tobytes()).digest()
 
 
 def _numbers(table: Table, rng: np.random.Generator) -> list[np.ndarray]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from howmanyk.aliases import ArrowTable
 from howmanyk.errors import InputError
+from howmanyk.io.added import Added
 from howmanyk.io.append import append_to_lines
 from howmanyk.io.excel_writer import check_fits, write_workbook
 from howmanyk.io.output_cells import Column
@@ -29,7 +30,7 @@ from howmanyk.threads import run_each
 JOINED_CELLS = 2**24  # text in pieces is joined up to this size, to see which columns are numbers
 _TABBED = (".tsv", ".tab")
 
-Pieces = Iterator[tuple[Sheet, np.ndarray]]  # each with its labels
+Pieces = Iterator[tuple[Sheet, Added]]  # each with its labels
 
 
 class _PiecesDiffer(Exception):
@@ -44,18 +45,13 @@ class _Plan:
     schema: pa.Schema | None = None  # for Parquet; None stands for the first piece's
     keeps_lines: bool = True
 
-    @property
-    def label_name(self) -> str:
-        taken = {name.casefold() for name in self.names}
-        return next(name for n in count(1) if (name := f"cluster_{n}".removesuffix("_1")) not in taken)
 
-
-def write_labels(source: Source, labels: np.ndarray, target: Path, threads: int, decimal: str = ".") -> str:
-    """Return the new column's name. `decimal` is the mark with which numbers in text were read.
+def write_labels(source: Source, labels: np.ndarray | Added, target: Path, threads: int, decimal: str = ".") -> str:
+    """Return the name of the clusters' column. `decimal` is the mark with which numbers in text were read.
 
     The first piece stands for all, so that large files are read once. If a later one differs, writing starts again.
     """
-    pieces = partial(_pieces, source, labels, threads)
+    pieces = partial(_pieces, source, labels if isinstance(labels, Added) else Added(labels), threads)
     write = partial(_write, target=target, n_rows=len(labels), threads=threads, decimal=decimal)
     try:
         return write(pieces(), None)
@@ -64,7 +60,7 @@ def write_labels(source: Source, labels: np.ndarray, target: Path, threads: int,
     return write(pieces(), plan)
 
 
-def _pieces(source: Source, labels: np.ndarray, threads: int) -> Pieces:
+def _pieces(source: Source, labels: Added, threads: int) -> Pieces:
     done = 0
     for sheet in _read_ahead(source.sheets()) if threads > 1 and source.blocks else source.sheets():
         if done + len(sheet) <= len(labels):
@@ -93,13 +89,14 @@ def _surveyed(pieces: Callable[[], Pieces], with_types: bool) -> _Plan:
 def _write(pieces: Pieces, plan: _Plan | None, target: Path, n_rows: int, threads: int, decimal: str) -> str:
     first, own = next(pieces)
     pieces, plan, kind = chain([(first, own)], pieces), plan or _Plan(first.names), format_at(target)
-    check_fits(target, n_rows, len(plan.names))
+    headers = own.headers(plan.names)
+    check_fits(target, n_rows, len(plan.names) + len(headers) - 1)
     separator = "\t" if kind in _TABBED else ","
     if first.text and kind not in TYPED and (kind != ".tsv" or first.text.separator == "\t"):
         if plan.keeps_lines:
             with writing(target) as file:
-                _append(pieces, first, plan.label_name, file)
-            return plan.label_name
+                _append(pieces, first, decimal, file)
+            return headers[0]
         separator = separator if first.text.separator == " " else first.text.separator
     rows: Iterator[Rows] = (_rows(plan, *piece) for piece in pieces)
     schema = plan.schema
@@ -117,10 +114,10 @@ def _write(pieces: Pieces, plan: _Plan | None, target: Path, n_rows: int, thread
             write_json_lines(rows, file, threads)
         else:
             write_delimited(rows, file, threads, separator)
-    return plan.label_name
+    return headers[0]
 
 
-def _append(pieces: Pieces, first: Sheet, name: str, file: IO[bytes]) -> None:
+def _append(pieces: Pieces, first: Sheet, decimal: str, file: IO[bytes]) -> None:
     """Lines are kept as they are only if all the pieces are written alike."""
     assert first.text
     for sheet, labels in pieces:
@@ -129,24 +126,28 @@ def _append(pieces: Pieces, first: Sheet, name: str, file: IO[bytes]) -> None:
         may_lack_letters = first.text.encoding != sheet.text.encoding and not first.text.encoding.startswith("utf")
         if may_lack_letters and not bytes(sheet.text.content).isascii():
             raise _PiecesDiffer
-        append_to_lines(sheet, first, labels, name, file)
+        try:
+            append_to_lines(sheet, first, labels, decimal, file)
+        except UnicodeEncodeError as error:  # the file's encoding lacks a letter of a cluster's name
+            raise _PiecesDiffer from error
 
 
-def _rows(plan: _Plan, sheet: Sheet, labels: np.ndarray) -> Rows:
+def _rows(plan: _Plan, sheet: Sheet, added: Added) -> Rows:
     own: dict[str, Column] = {name: sheet.exact.get(at, sheet.columns[at]) for at, name in enumerate(sheet.names)}
     if not own.keys() <= set(plan.names):
         raise _PiecesDiffer
     columns = [own[name] if name in own else pa.nulls(len(sheet), pa.string()) for name in plan.names]
-    clusters = pa.array(labels.astype(np.int32))
-    return Rows([*plan.names, plan.label_name], [*columns, clusters], bool(sheet.text), sheet.json_rows)
+    headers = added.headers(plan.names)
+    return Rows([*plan.names, *headers], [*columns, *added.columns()], bool(sheet.text), sheet.json_rows, len(headers))
 
 
 def _with_numbers(pieces: list[Rows], decimal: str, threads: int) -> Rows:
     """Only a whole column shows that none of its cells would change as a number."""
-    *columns, clusters = pa.concat_tables(
+    columns = pa.concat_tables(
         [pa.table(piece.columns, piece.names) for piece in pieces], promote_options="permissive"
     ).columns
-    return Rows(pieces[0].names, [*run_each(partial(numbers_or_text, decimal=decimal), columns, threads), clusters])
+    own, added = columns[: -pieces[0].n_added], columns[-pieces[0].n_added :]
+    return Rows(pieces[0].names, [*run_each(partial(numbers_or_text, decimal=decimal), own, threads), *added])
 
 
 def _in_one_schema(pieces: Iterator[Rows], surveyed: pa.Schema | None) -> Iterator[ArrowTable]:

@@ -43,7 +43,7 @@ def infer_from_sheet(sheet: Sheet, wanted: ColumnFilter, decimal: str | None, th
         matrix = matrix.compress(is_numeric, axis=1)
         formats = {name: formats[name] for name, keep in zip(formats, is_numeric, strict=True) if keep}
     schema = Schema(positions=positions, width=len(source), named=sheet.headers is not None, formats=formats)
-    table = _table(sheet, schema, columns, matrix, strays)
+    table = wanted.marked(_table(sheet, schema, columns, matrix, strays), list(source))
     return schema, replace(table, roles=_declared_roles(sheet, source, table, conventions.styles), notes=notes)
 
 

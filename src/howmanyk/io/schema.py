@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from howmanyk.errors import InputError
-from howmanyk.io.column_filter import ColumnFilter, find_name
+from howmanyk.io.column_filter import EVERY_COLUMN, ColumnFilter, find_name
 from howmanyk.io.number_formats import NumberFormat
 from howmanyk.io.sheet import Cells, Sheet, check_width, is_sparse
 from howmanyk.io.table import Table
@@ -85,16 +85,16 @@ def infer_schema(cells: Cells, wanted: ColumnFilter, decimal: str | None, thread
         return infer_from_sheet(cells, wanted, decimal, threads)
     width = cells.shape[1]
     if is_sparse(cells) and width > WIDEST_DENSE_COPY:
-        if wanted.columns is not None or wanted.exclude is not None:
-            raise InputError("a sparse matrix takes no `columns` or `exclude`; slice it beforehand")
+        if wanted != EVERY_COLUMN:
+            raise InputError("a sparse matrix takes no `columns`, `exclude` or `describe`; slice it beforehand")
         schema = Schema(positions={}, width=width, named=False, formats={}, sparse=True)
-    else:
-        check_width(width)
-        where = {name: at for at, name in enumerate(_numbered(width))}
-        positions = {name: where[name] for name in wanted.apply(list(where))}
-        formats = dict.fromkeys(sorted(positions, key=positions.__getitem__), NumberFormat())
-        schema = Schema(positions=positions, width=width, named=False, formats=formats)
-    return schema, schema.parse(cells)
+        return schema, schema.parse(cells)
+    check_width(width)
+    where = {name: at for at, name in enumerate(_numbered(width))}
+    positions = {name: where[name] for name in wanted.apply(list(where))}
+    formats = dict.fromkeys(sorted(positions, key=positions.__getitem__), NumberFormat())
+    schema = Schema(positions=positions, width=width, named=False, formats=formats)
+    return schema, wanted.marked(schema.parse(cells), list(where))
 
 
 def _numbered(width: int) -> list[str]:

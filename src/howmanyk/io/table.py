@@ -53,6 +53,8 @@ class Table:
     strays: dict[str, Strays] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     records: np.ndarray | None = None  # each row's position in its file, from 0 and counting every row of it
+    described: list[str] = field(default_factory=list)  # the columns that the caller wants shown by cluster
+    only_described: list[str] = field(default_factory=list)  # those of them that must not be clustered
     drawn_from: int = 0  # for a sample of a streamed table, the rows of that table
 
     def __len__(self) -> int:
@@ -102,6 +104,18 @@ class Table:
             sample_weight=None if self.sample_weight is None else self.sample_weight[rows],
             strays=strays,
             records=np.arange(start - 1, min(stop, len(self)) - 1) if self.records is None else self.records[rows],
+        )
+
+    def without(self, names: list[str]) -> Table:
+        if not names:
+            return self
+        numeric = [name for name in self.numeric if name not in names]
+        return replace(
+            self,
+            names=[name for name in self.names if name not in names],
+            numeric=numeric,
+            numbers=self.select(numeric),
+            others={name: cells for name, cells in self.others.items() if name not in names},
         )
 
     def take(self, rows: np.ndarray, names: list[str]) -> Table:

@@ -37,12 +37,13 @@ _FORMULA = re.compile(r"\s*([=@]|[-+].*[(|!])", re.DOTALL)
 
 @dataclass(frozen=True)
 class Rows:
-    """A piece of the output. The last column holds the clusters."""
+    """A piece of the output. The last columns are ours."""
 
     names: list[str]
     columns: list[Column]
     was_text: bool = False
-    json_rows: list[object] | None = None  # as they were parsed, without their clusters
+    json_rows: list[object] | None = None  # as they were parsed, without our columns
+    n_added: int = 1
 
     def __len__(self) -> int:
         return len(self.columns[-1])
@@ -53,7 +54,7 @@ class Rows:
         for start in range(0, len(self), step):
             span = slice(start, start + step)
             columns = [cells[span] if isinstance(cells, list) else _whole(cells[span]) for cells in self.columns]
-            yield Rows(self.names, columns, self.was_text, self.json_rows and self.json_rows[span])
+            yield Rows(self.names, columns, self.was_text, self.json_rows and self.json_rows[span], self.n_added)
 
     def as_arrow(self) -> ArrowTable:
         """In types that Parquet has."""
@@ -101,7 +102,8 @@ def write_delimited(pieces: Iterator[Rows], file: IO[bytes], threads: int, separ
 
 
 def _delimited(separator: str, rows: Rows) -> bytes:
-    columns = rows.columns if rows.was_text else list(map(_delimited_cells, rows.columns))
+    kept = len(rows.columns) - rows.n_added if rows.was_text else 0
+    columns = [*rows.columns[:kept], *map(_delimited_cells, rows.columns[kept:])]
     batch = pa.record_batch(columns, rows.names)
     with suppress(pa.ArrowInvalid):  # Arrow quotes all text or none, and refuses "none" if a cell needs them
         return _as_csv(batch, separator, "none")
@@ -109,10 +111,10 @@ def _delimited(separator: str, rows: Rows) -> bytes:
 
 
 def _delimited_cells(cells: Column) -> ArrowArray:
-    return _each_spelt(cells, _guarded) if (numerals := _numerals(cells)) is None else numerals
+    return _each_spelt(cells, guarded) if (numerals := _numerals(cells)) is None else numerals
 
 
-def _guarded(value: object) -> str | None:
+def guarded(value: object) -> str | None:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else spelt(value) or None
 
@@ -131,16 +133,16 @@ def write_json_lines(pieces: Iterator[Rows], file: IO[bytes], threads: int) -> N
 
 def _json_lines(rows: Rows) -> bytes:
     if rows.json_rows:
-        pairs = zip(rows.json_rows, python_values(rows.columns[-1]), strict=True)
-        return as_json_lines([_with_cluster(row, rows.names, label) for row, label in pairs])
+        names, added = rows.names[-rows.n_added :], map(python_values, rows.columns[-rows.n_added :])
+        return as_json_lines([_extended(row, names, own) for row, *own in zip(rows.json_rows, *added, strict=True)])
     keys = [f"{',' if at else '{'}{as_json(name)}:" for at, name in enumerate(rows.names)]
     return concatenated(*chain(*zip(keys, map(_json_cells, rows.columns), strict=True)), "}\n")
 
 
-def _with_cluster(row: object, names: list[str], label: object) -> object:
+def _extended(row: object, names: list[str], values: list[object]) -> object:
     if isinstance(row, dict):
-        return {**row, names[-1]: label}
-    return [*row, label] if isinstance(row, list) else [row, label]
+        return row | dict(zip(names, values, strict=True))
+    return [*row, *values] if isinstance(row, list) else [row, *values]
 
 
 def _json_cells(cells: Column) -> ArrowArray:

@@ -25,6 +25,13 @@ def adjusted_rand(first: np.ndarray, second: np.ndarray, k: int) -> np.ndarray:
     return _adjusted(both, one, other, size)
 
 
+def best_jaccard(first: np.ndarray, second: np.ndarray, k: int) -> np.ndarray:
+    """[..., cluster of the first]: its Jaccard index with the most similar cluster of the second."""
+    tables = contingency(first, second, k)
+    unions = tables.sum(axis=-1, keepdims=True) + tables.sum(axis=-2, keepdims=True) - tables
+    return (tables / np.maximum(unions, 1)).max(axis=-1)
+
+
 def pairwise_adjusted_rand(labelings: np.ndarray) -> np.ndarray:
     """[labeling, labeling], from labels as [labeling, row]. Rows that agree throughout are counted once."""
     order = np.lexsort(labelings)

@@ -51,6 +51,18 @@ def squared_distances(X: np.ndarray, centers: np.ndarray, labels: np.ndarray) ->
     return squares
 
 
+def explained_variance(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> float:
+    """The share of the labelled rows' variance that lies between the clusters."""
+    weights = np.where(labels < 0, 0, weights)
+    rows = X - np.average(X, axis=0, weights=weights)
+    rows[labels < 0] = 0
+    rows /= np.abs(rows).max() or 1
+    between = np.bincount(labels + 1, weights, k + 1)[1:] @ np.square(
+        np.nan_to_num(group_means(rows, weights, labels, k))
+    )
+    return float(between.sum() / (weights @ np.einsum("ij,ij->i", rows, rows) or 1))
+
+
 def group_means(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
     """Each cluster's mean, leaving out missing values and rows labelled -1."""
     return means_from(group_sums(X, weights, labels, k))

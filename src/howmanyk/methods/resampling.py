@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from howmanyk.errors import InputError
-from howmanyk.kernels.agreement import contingency
+from howmanyk.kernels.agreement import best_jaccard, contingency
 from howmanyk.kernels.clusterers import Clusterer
 from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.scores import Scores
@@ -95,9 +95,7 @@ def stability(partitions: Partitions, resamples: int = 30) -> Scores:
 
     def trial(clusterer: Clusterer, rng: np.random.Generator, seed: int) -> np.ndarray:
         drawn = np.unique(rng.integers(len(rows), size=len(rows)))  # repeats would act as tiny clusters
-        tables = contingency(labels[:, drawn], clusterer.refit(partitions.X[rows[drawn]], ks, seed).labels, ks[-1])
-        unions = tables.sum(axis=2, keepdims=True) + tables.sum(axis=1, keepdims=True) - tables
-        return (tables / np.maximum(unions, 1)).max(axis=2)
+        return best_jaccard(labels[:, drawn], clusterer.refit(partitions.X[rows[drawn]], ks, seed).labels, ks[-1])
 
     jaccards = _repeat(partitions, trial, resamples)
     means = {k: jaccards[:, at, :k].mean(axis=0) for at, k in enumerate(ks)}

@@ -16,6 +16,7 @@ from howmanyk.stored import Stored, check, check_shape
 UNBOUNDED = 1e30  # beyond any scaled distance, and finite, so that JSON can hold it
 _RIM = 0.65  # of the outlier radius: about four standard deviations
 _FEWEST_ROWS = 5  # to measure a spread on, and to average into a prototype
+_HEAVY_TAIL = 0.004  # of a cluster's rows lie past its rim; a normal one has a quarter of that or less
 _PROTOTYPES = 64
 _RARE_LEAD = 0.25  # of the squared distance between them; being rare, a cluster must be clearly the nearer
 
@@ -27,6 +28,7 @@ class Assigned(NamedTuple):
     scaled: np.ndarray
     clusters: np.ndarray
     squares: np.ndarray  # the squared distance to the cluster's median, scaled
+    is_far: np.ndarray  # from every cluster
     blank: np.ndarray  # True if it has no value at all
     is_filled: bool  # whether any had a missing value
 
@@ -40,8 +42,9 @@ class Assigner(Stored, frozen=True):
     outlier_radii: np.ndarray
     rim_radii: np.ndarray  # rare clusters are looked for past these
     prototypes: np.ndarray  # means of groups of rows, from which missing values are filled
-    numbers: list[int]  # what each cluster is called
+    numbers: list[int]  # each cluster's place in the lists that users see
     rare_clusters: int = 0  # they come last, and the rule does not know them
+    labels_outliers: bool = False  # with their nearest cluster, as segments do, and not -1
 
     @classmethod
     def fit(cls, partition: Partition) -> "Assigner":
@@ -103,10 +106,31 @@ class Assigner(Stored, frozen=True):
         squares = squares_to_own(scaled, self.medians, clusters)
         if self.rare_clusters:
             self._move_to_rare_clusters(scaled, clusters, squares)
-        clusters[blank | (squares > np.square(self.outlier_radii)[clusters])] = -1
+        is_far = (squares > np.square(self.outlier_radii)[clusters]) & (clusters >= 0)
+        if is_far.any():
+            is_far[is_far] = self._are_far_from_all(scaled[is_far])
+        is_far = (is_far | (clusters < 0)) & ~blank
+        if not self.labels_outliers:
+            clusters[is_far] = -1
+        elif len(lost := np.flatnonzero(clusters < 0)):
+            clusters[lost] = self.rule.unbounded().assign(scaled[lost])
+            squares[lost] = squares_to_own(scaled[lost], self.medians, clusters[lost])
+        clusters[blank] = -1
         return Assigned(
-            matrix=matrix, scaled=scaled, clusters=clusters, squares=squares, blank=blank, is_filled=is_filled
+            matrix=matrix,
+            scaled=scaled,
+            clusters=clusters,
+            squares=squares,
+            is_far=is_far,
+            blank=blank,
+            is_filled=is_filled,
         )
+
+    def _are_far_from_all(self, scaled: np.ndarray) -> np.ndarray:
+        radii = np.where(self.outlier_radii < UNBOUNDED, self.outlier_radii, 0)
+        rows = scaled.astype(np.float64)
+        squares = np.square(rows).sum(axis=1, keepdims=True) - 2 * rows @ self.medians.T
+        return (squares + np.square(self.medians).sum(axis=1) > np.square(radii)).all(axis=1)
 
     def _move_to_rare_clusters(self, scaled: np.ndarray, clusters: np.ndarray, squares: np.ndarray) -> None:
         far = np.flatnonzero((clusters < 0) | (squares > np.square(self.rim_radii)[clusters] / 2))
@@ -150,8 +174,9 @@ def _rim(ordered: np.ndarray) -> float:
 
 
 def _with_tail(ordered: np.ndarray, radius: float, k: int) -> float:
-    """A long tail with no gap in it belongs to its cluster too. A lone cluster's tail may be sparser."""
-    stride = 2.0 if k == 1 else 1.15
+    """A long tail with no gap in it belongs to its cluster too. A heavy or a lone cluster's may be sparser."""
+    is_heavy = np.count_nonzero((ordered > _RIM * radius) & (ordered < radius)) > _HEAVY_TAIL * len(ordered) + 3
+    stride = 2.0 if k == 1 else 1.5 if is_heavy else 1.15
     for distance in ordered[ordered > radius / stride]:
         if distance > radius:
             break

@@ -10,7 +10,7 @@ from howmanyk.context import Context
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.reservoir import Reservoir
 from howmanyk.io.table import Table
-from howmanyk.model.cluster_model import ClusterModel, compact
+from howmanyk.model.cluster_model import ClusterModel
 from howmanyk.notes import Note
 from howmanyk.preprocessing.encoders import Categories, Dates
 from howmanyk.preprocessing.preprocessor import Preprocessor
@@ -64,25 +64,31 @@ class Baseline(Stored, frozen=True):
     rows: int
     sizes: list[int]
     columns: dict[str, ColumnSummary]
+    labelled_outliers: int = 0  # counted in the sizes
 
     def check(self, model: ClusterModel) -> None:
         check(len(self.sizes) == model.assigner.k, "the sizes are not those of the clusters")
         check(set(self.columns) == set(_measurements(model.preprocessor)), "the summaries are not those of the columns")
         check(min(self.sizes, default=-1) >= 0 and self.rows >= max(sum(self.sizes), 1), "the sizes do not add up")
+        check(0 <= self.labelled_outliers <= sum(self.sizes), "the outliers outnumber the rows")
 
     @classmethod
-    def of(cls, preprocessor: Preprocessor, sample: Table, rows: int, sizes: list[int]) -> "Baseline":
+    def of(
+        cls, preprocessor: Preprocessor, sample: Table, rows: int, sizes: list[int], labelled_outliers: int
+    ) -> "Baseline":
         names = _measurements(preprocessor)
         columns = np.ascontiguousarray(sample.select(names, slice(_most_rows(len(names)))).T)  # they come shuffled
-        return cls(rows, sizes, {name: ColumnSummary.of(values) for name, values in zip(names, columns, strict=True)})
+        summaries = {name: ColumnSummary.of(values) for name, values in zip(names, columns, strict=True)}
+        return cls(rows, sizes, summaries, labelled_outliers)
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewRows:
     """What a pass over new rows finds. Those of two blocks can be merged."""
 
-    counts: np.ndarray  # by cluster number, with -1 first
+    counts: np.ndarray  # in the order of the clusters' numbers, with -1 first
     blank: int
+    outliers: int
     missing: Counter[str]
     strays: Counter[str]
     stray_examples: dict[str, str]
@@ -103,6 +109,7 @@ class NewRows:
         return NewRows(
             counts=self.counts + other.counts,
             blank=self.blank + other.blank,
+            outliers=self.outliers + other.outliers,
             missing=self.missing + other.missing,
             strays=self.strays + other.strays,
             stray_examples=other.stray_examples | self.stray_examples,
@@ -144,12 +151,13 @@ def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, ke
     return NewRows(
         counts=np.bincount(labels + 1, minlength=k + 1),
         blank=int(found.blank.sum()),
+        outliers=int(found.is_far.sum()),
         missing=missing,
         strays=Counter({name: len(strays.rows) for name, strays in table.strays.items()}),
         stray_examples={name: strays.examples[0] for name, strays in table.strays.items()},
         new_levels=new_levels,
         sample=Reservoir.of(values, min(_most_rows(len(names)), _MOST_SAMPLED_ROWS), rng),
-        labels=[compact(labels, k)] if keep_labels else [],
+        labels=[model.numbered(found.clusters)] if keep_labels else [],
     )
 
 
@@ -172,7 +180,7 @@ def drift_notes(model: ClusterModel, baseline: Baseline, new: NewRows) -> list[N
         notes += _on_values(name, new.sample.rows[:, at], baseline.columns[name])
     if new.blank:
         notes.append(Note("blank_rows", rows=new.blank))
-    outliers, usual = int(new.counts[0]) - new.blank, 1 - sum(baseline.sizes) / baseline.rows
+    outliers, usual = new.outliers, 1 - (sum(baseline.sizes) - baseline.labelled_outliers) / baseline.rows
     if _has_risen(outliers / new.rows, usual, new.rows, _MORE_UNLABELLED):
         notes.append(Note("many_outliers", count=outliers, now=outliers / new.rows, before=usual))
     return notes

@@ -52,14 +52,14 @@ def _stands_clear(rows: np.ndarray, cluster: np.ndarray, far_rows: np.ndarray) -
     return bool(between.sum() <= _STRAGGLERS * len(rows))
 
 
-def counting_rare_clusters(selection: Selection, count: int, ks: list[int] | None) -> Selection:
-    found, k = Note("rare_clusters", count=count), selection.unrestricted_k + count
+def counting_rare_clusters(selection: Selection, count: int) -> Selection:
+    found, k = Note("rare_clusters", count=count), selection.k + count
     shifted = {one + count: probability for one, probability in selection.probabilities.items() if probability}
     return replace(
         selection,
-        k=k if ks is None or k in ks else selection.k,
+        k=k,
         unrestricted_k=k,
-        probabilities=dict(sorted((dict.fromkeys([*range(1, count + 1), *(ks or [])], 0.0) | shifted).items())),
+        probabilities=dict.fromkeys(range(1, count + 1), 0.0) | shifted,
         reasons=[found, *(Note("in_the_sample", reason=reason) for reason in selection.reasons[:2])],
         levels=[],
         notes=[*(note for note in selection.notes if note.kind == "sampled"), found],

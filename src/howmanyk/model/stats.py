@@ -12,6 +12,7 @@ from howmanyk.io.table import Table
 from howmanyk.kernels.clustering import group_sums, means_from
 from howmanyk.model.assigner import Assigner
 from howmanyk.model.cluster_model import ClusterModel, compact
+from howmanyk.model.tally import Tally
 from howmanyk.preprocessing.encoders.periodic import Periodic, off_circle, on_circle
 
 _FAR_ROWS = 3000
@@ -25,7 +26,8 @@ class ClusterStats:
     rows: int
     counts: np.ndarray
     masses: np.ndarray
-    sums: np.ndarray  # [2, cluster, numeric column]: of the values, and of the weights of those present
+    outlier_masses: np.ndarray  # the part of them that outliers make up, if those are labelled
+    tally: Tally
     circle_sums: np.ndarray  # [column that wraps, cluster, 2]: of its cosines and sines
     scaled_sums: np.ndarray  # [cluster, coordinate]
     squares: float  # of the labelled rows to their medians
@@ -35,8 +37,8 @@ class ClusterStats:
     clusters: list[np.ndarray]  # of each row, unless the labels are lazy
 
     @classmethod
-    def of(cls, dataset: Dataset, model: ClusterModel, context: Context) -> "ClusterStats":
-        step = partial(_of_block, model, keep_labels=not dataset.is_lazy)
+    def of(cls, dataset: Dataset, model: ClusterModel, tallied: list[str], context: Context) -> "ClusterStats":
+        step = partial(_of_block, model, tallied, keep_labels=not dataset.is_lazy)
         return dataset.fold(step, cls.merged, context.during("labelling the rows"))
 
     def merged(self, other: "ClusterStats") -> "ClusterStats":
@@ -45,7 +47,8 @@ class ClusterStats:
             rows=self.rows + other.rows,
             counts=self.counts + other.counts,
             masses=self.masses + other.masses,
-            sums=self.sums + other.sums,
+            outlier_masses=self.outlier_masses + other.outlier_masses,
+            tally=self.tally.merged(other.tally),
             circle_sums=self.circle_sums + other.circle_sums,
             scaled_sums=self.scaled_sums + other.scaled_sums,
             squares=self.squares + other.squares,
@@ -57,7 +60,7 @@ class ClusterStats:
 
     def centers(self, names: list[str], periods: dict[str, Periodic]) -> np.ndarray:
         """Halfway between 23 and 1 o'clock is midnight."""
-        centers = means_from(self.sums)
+        centers = means_from(self.tally.sums)[:-1]
         for (name, one), sums in zip(periods.items(), self.circle_sums, strict=True):
             centers[:, names.index(name)] = off_circle(sums, one.period, one.start)
         return centers
@@ -69,12 +72,14 @@ class ClusterStats:
         return max(self.squares - float(excess.sum()), 0.0) / assigner.scaler.factor / assigner.scaler.factor
 
 
-def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, keep_labels: bool) -> ClusterStats:
+def _of_block(
+    model: ClusterModel, tallied: list[str], table: Table, rng: np.random.Generator, *, keep_labels: bool
+) -> ClusterStats:
     k, weights, values = model.assigner.k, table.weights, model.preprocessor.values(table)
     found = model.assigner.assign(model.preprocessor.encode(values))
     clusters, counted = found.clusters, ~found.blank & (weights > 0)
     unlabelled = clusters < 0
-    outliers = np.flatnonzero(unlabelled & counted)
+    outliers = np.flatnonzero(found.is_far & counted)
     far = np.flatnonzero((unlabelled | (found.squares > np.square(model.assigner.rim_radii)[clusters])) & counted)
     described = model.preprocessor.describable(table, values)
     circles = [
@@ -84,7 +89,8 @@ def _of_block(model: ClusterModel, table: Table, rng: np.random.Generator, *, ke
         rows=len(table),
         counts=np.bincount(clusters + 1, minlength=k + 1)[1:],
         masses=np.bincount(clusters + 1, weights, k + 1)[1:],
-        sums=group_sums(described.numbers, weights, clusters, k),
+        outlier_masses=np.bincount(clusters[outliers] + 1, weights[outliers], k + 1)[1:],
+        tally=Tally.of(described, weights, clusters, k, tallied),
         circle_sums=np.array([group_sums(points, weights, clusters, k)[0] for points in circles]),
         scaled_sums=group_sums(found.scaled, weights, clusters, k)[0],
         squares=float(np.einsum("i,i->", np.where(unlabelled, 0, weights), found.squares)),

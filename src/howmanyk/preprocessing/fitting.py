@@ -20,9 +20,11 @@ from howmanyk.preprocessing.encoders import Categories, Counts, Dates, Numbers, 
 from howmanyk.preprocessing.factors import Factors, fit_factors
 from howmanyk.preprocessing.imputation import filled_at_random, has_missing
 from howmanyk.preprocessing.preprocessor import ColumnGroup, Preprocessor
-from howmanyk.preprocessing.sample import representative_rows
+from howmanyk.preprocessing.roles import is_category
+from howmanyk.preprocessing.sample import representative_rows, weighted_rows
 from howmanyk.preprocessing.scaling import check_scale, fit_scaling
 from howmanyk.preprocessing.table_kinds import are_counts, are_on_one_scale
+from howmanyk.sampling import in_canonical_order
 
 _ALIKE_SPREADS = 1.5  # within this ratio, standardising changes too little to be worth a second verdict
 _MOST_LEVELS = 200
@@ -53,11 +55,13 @@ class Preprocessed:
     values: np.ndarray  # of all the table's rows, not yet encoded
     weights: np.ndarray  # 0 for a row with nothing to go on
     sample_rows: np.ndarray
+    weighted_rows: tuple[np.ndarray, np.ndarray]  # indices and weights
     sample: Sample
     dither: Dither
     other_scale: tuple[str, Preprocessor] | None  # that "auto" might have chosen instead
     categories: list[str]
     set_aside: dict[str, Role]
+    tallied: list[str]  # the categories among the columns to describe, whose levels are counted in every row
     notes: list[Note] = field(default_factory=list)
 
     def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
@@ -80,7 +84,8 @@ def preprocess(dataset: Dataset, options: Options, context: Context) -> list[Pre
     table = dataset.sample()
     _check(table, options.scale)
     types = ColumnTypes.of(options.types, table)
-    choices = choose_columns(table, types, options.use_all_columns) if table.sparse is None else [ChosenColumns()]
+    clustered = table.without(table.only_described)
+    choices = choose_columns(clustered, types, options.use_all_columns) if table.sparse is None else [ChosenColumns()]
     return [_fit(dataset, chosen, types, options, context) for chosen in choices]
 
 
@@ -105,9 +110,14 @@ def _fit(
     )
     values = unscaled.values(table)
     weights = _without_blank_rows(values, table.weights)
-    rows, distinct = representative_rows(values, weights, rng, context.threads)
+    distinct_rows, masses = in_canonical_order(values, weights, context.threads)
+    rows, distinct = representative_rows(values, weights, distinct_rows, masses, rng), len(distinct_rows)
     scale = "none" if options.cosine and options.scale == "auto" else options.scale  # centring would move the angles
-    preprocessor, factors = _scaled(unscaled, values[rows], scale, types)
+    # The scale belongs to the data, so it is fitted on rows that do not move with the seed.
+    fixed = (
+        representative_rows(values, weights, distinct_rows, masses, np.random.default_rng(0)) if context.seed else rows
+    )
+    preprocessor, factors = _scaled(unscaled, values[fixed], scale, types)
     dither, exact = Dither.fit(preprocessor, values[rows], distinct, factors), preprocessor.encode(values[rows])
     sample = Sample(
         dithered=dither.draw(preprocessor, 0),
@@ -121,11 +131,13 @@ def _fit(
         values=values,
         weights=weights,
         sample_rows=rows,
+        weighted_rows=weighted_rows(distinct_rows, masses, values.shape[1]),
         sample=sample,
         dither=dither,
         other_scale=_other_scale(preprocessor, dither.values) if scale == "auto" else None,
         categories=chosen.categories,
         set_aside=chosen.set_aside,
+        tallied=[name for name in table.described if is_category(table, name)],
         notes=[
             *dataset.notes,
             *notes.on_columns(table, chosen),

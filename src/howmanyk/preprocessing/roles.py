@@ -29,6 +29,7 @@ _MEASURE_WORDS = {
     *("rating", "score", "size", "stars", "total", "years"),
 }
 _SAMPLE = 2000
+_MOST_LEVELS = 60
 _WIDEST = 100  # in a wider array, only the columns at its ends may be anything but data
 
 
@@ -69,6 +70,16 @@ def roles_of(table: Table) -> dict[str, Role]:
         roles = dict.fromkeys(few_levels, Role.CATEGORY_CODE) | roles
     roles = table.roles | {name: role for name, role in roles.items() if name not in table.roles or role is Role.ID}
     return {name: roles[name] for name in names if name in roles}
+
+
+def is_category(table: Table, name: str) -> bool:
+    """Whether a column holds words or codes, with few enough levels to describe a cluster by."""
+    is_coded = name in table.others or table.roles.get(name) is Role.CATEGORY_CODE
+    return is_coded and has_few_levels(table, name)
+
+
+def has_few_levels(table: Table, name: str) -> bool:
+    return 1 < len(table.categories(name)[1]) <= min(_MOST_LEVELS, max(2, len(table) // 2))
 
 
 def _by_name(name: str, values: np.ndarray, levels: np.ndarray) -> Role | None:

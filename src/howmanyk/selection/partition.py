@@ -30,6 +30,7 @@ class Partition:
     rule: AnyRule
     rows: np.ndarray  # some of each cluster, to measure its extent
     finds_outliers: bool = True
+    is_cut: bool = False  # into compact segments, with no regard for natural borders
     notes: list[Note] = field(default_factory=list)
 
     def label(self, rows: np.ndarray) -> np.ndarray:

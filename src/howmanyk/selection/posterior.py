@@ -9,7 +9,7 @@ import numpy as np
 from howmanyk.context import Context
 from howmanyk.kernels.agreement import adjusted_rand
 from howmanyk.notes import Note
-from howmanyk.preprocessing.fitting import Sample
+from howmanyk.preprocessing.fitting import Origin, Sample
 from howmanyk.selection.candidates import KMEANS, MANY_COLUMNS, MIXTURE, TOPS, SampleGeometry
 from howmanyk.selection.communities import Communities
 from howmanyk.selection.consensus import Consensus
@@ -42,7 +42,7 @@ class Posterior:
     consensus: Consensus | None
     probabilities: np.ndarray  # [k - 1]
     has_run_out: bool = False
-    has_categories: bool = False
+    origin: Origin = Origin()  # noqa: RUF009 (it is immutable)
 
     @classmethod
     def of(cls, sample: Sample, context: Context, redraw: Draw | None = None) -> "Posterior":
@@ -77,7 +77,7 @@ class Posterior:
             communities=communities,
             consensus=consensus,
             probabilities=probabilities,
-            has_categories=sample.origin.category_share > 0,
+            origin=sample.origin,
         )
 
     @cached_property
@@ -99,7 +99,7 @@ class Posterior:
         kept, partition = exact[self.prediction.geometry.kept], self._supported(k)
         if partition and np.isin(np.arange(k), partition.label(kept)).all():  # a cluster may live on the dither alone
             # Categories take much dither, which blurs the borders that were drawn on it.
-            is_blurred = self.has_categories and self.probabilities[k - 1] < _UNSURE
+            is_blurred = self.origin.category_share > 0 and self.probabilities[k - 1] < _UNSURE
             return polished(partition, kept) if is_blurred else partition
         return kmeans_partition(kept if len(np.unique(kept, axis=0)) >= k else exact, k, context)
 

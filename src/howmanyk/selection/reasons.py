@@ -3,7 +3,7 @@
 import numpy as np
 
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.kernels.clustering import group_means
+from howmanyk.kernels.clustering import explained_variance, group_means
 from howmanyk.notes import Note
 from howmanyk.preprocessing.encoders import Numbers
 from howmanyk.preprocessing.fitting import Preprocessed
@@ -13,7 +13,6 @@ from howmanyk.selection.measures import (
     CONDUCTANCE,
     NARROW,
     SEPARATION,
-    SQUARES,
     TIGHT,
     VALLEY_Z,
     WELL_APART,
@@ -27,12 +26,12 @@ _UNLIKE = 0.6  # ARI
 _TELLING, _SILENT = 0.6, 0.1  # shares of a column's variance that lie between the clusters
 
 
-def reasons_for(posterior: Posterior, distinct_rows: int) -> list[Note]:
-    """Two or three."""
-    k, prediction = posterior.k, posterior.prediction
+def reasons_for(posterior: Posterior, k: int, exact: np.ndarray, distinct_rows: int) -> list[Note]:
+    """Two or three. `exact` is the sample with no dither."""
+    prediction = posterior.prediction
     best_mixture = 1 + int(prediction.feature("likelihood/mixture_behind")[MIXTURE].argmin())
     if k == 1:
-        return _for_one_group(posterior, best_mixture) if distinct_rows > 1 else [Note("all_alike")]
+        return _for_one_group(posterior, exact, best_mixture) if distinct_rows > 1 else [Note("all_alike")]
     if posterior.has_run_out:
         return [Note("many_small_groups")]
     clusters = _measures(posterior, k)
@@ -51,11 +50,19 @@ def reasons_for(posterior: Posterior, distinct_rows: int) -> list[Note]:
         agreements = adjusted_rand(prediction.candidates.labels[:, k - 1], posterior.labels(k), k)
         if 2 * (n_alike := int((agreements > ALIKE).sum())) > len(agreements):
             reasons.append(Note("families_agree", k=k, count=n_alike, total=len(agreements)))
-    if posterior.probabilities[k - 1] < 0.5:
+    if k == posterior.k and posterior.probabilities[k - 1] < 0.5:
         reasons.append(Note("consensus", k=k))
     if len(reasons) < 2:
-        reasons.append(Note("explained", share=_explained(posterior, k)))
+        reasons.append(Note("explained", share=_explained(posterior, k, exact)))
     return reasons[:3]
+
+
+def has_clear_borders(posterior: Posterior, k: int) -> bool:
+    """Whether gaps part the best k clusters."""
+    prediction = posterior.prediction
+    if posterior.has_run_out or k > prediction.candidates.top or not prediction.features.valid[:, k - 1].any():
+        return False
+    return bool(_measures(posterior, k)[:, CONDUCTANCE].max() < TIGHT)
 
 
 def sole_column(posterior: Posterior, data: Preprocessed) -> list[Note]:
@@ -83,8 +90,9 @@ def _measures(posterior: Posterior, k: int) -> np.ndarray:
     return measure(geometry.Z, geometry.graph, posterior.labels(k)[None].astype(np.int16), np.array([k]))[0]
 
 
-def _explained(posterior: Posterior, k: int) -> float:
-    return float(1 - _measures(posterior, k)[:, SQUARES].sum() / _measures(posterior, 1)[:, SQUARES].sum())
+def _explained(posterior: Posterior, k: int, exact: np.ndarray) -> float:
+    rows = exact[posterior.prediction.geometry.kept]
+    return explained_variance(rows, np.ones(len(rows)), posterior.labels(k), k)
 
 
 def _on_borders(clusters: np.ndarray) -> Note:
@@ -99,12 +107,12 @@ def _on_borders(clusters: np.ndarray) -> Note:
     return Note("overlapping", separation=separation)
 
 
-def _for_one_group(posterior: Posterior, best_mixture: int) -> list[Note]:
+def _for_one_group(posterior: Posterior, exact: np.ndarray, best_mixture: int) -> list[Note]:
     reasons = [Note("no_valley") if _measures(posterior, 2)[:, VALLEY_Z].min() < CLEAR_Z else Note("chance_valley")]
     if best_mixture == 1:
         reasons.append(Note("one_component"))
     if np.median(posterior.prediction.candidates.agreement(KMEANS, 2)[1:]) < _UNLIKE:
         reasons.append(Note("families_disagree"))
     if len(reasons) < 2:
-        reasons.append(Note("split_explains", share=_explained(posterior, 2)))
+        reasons.append(Note("split_explains", share=_explained(posterior, 2, exact)))
     return reasons

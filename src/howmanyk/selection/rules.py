@@ -1,10 +1,12 @@
 """Rules that give any row a cluster. Each takes rows that have been through its partition's scaler."""
 
 import numpy as np
+from msgspec import structs
 
 from howmanyk.kernels.distances import nearest
 from howmanyk.kernels.points import pack
 from howmanyk.selection.gaussians import FULL_AXES, Gaussians
+from howmanyk.selection.min_size import Cells
 from howmanyk.selection.mixture import Mixture, most_likely
 from howmanyk.selection.projection import Projection
 from howmanyk.stored import Stored, check, check_shape
@@ -14,6 +16,10 @@ class Rule(Stored, frozen=True, tag_field="kind"):
     def assign(self, scaled: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
+    def unbounded(self) -> "Rule":
+        """The same rule, with a cluster for even the farthest row."""
+        return self
+
     def check(self, k: int, width: int) -> None:
         """Raise ValueError unless it sorts rows of this width into k clusters."""
         raise NotImplementedError
@@ -22,12 +28,16 @@ class Rule(Stored, frozen=True, tag_field="kind"):
 class NearestCenter(Rule, frozen=True, tag="nearest-center"):
     centers: np.ndarray
     projection: Projection | None = None  # if the centres lie in one
+    offsets: np.ndarray | None = None  # added to each centre's squared distance, so that small segments grow
 
     def assign(self, scaled: np.ndarray) -> np.ndarray:
-        return nearest(pack(_projected(scaled, self.projection)), self.centers)[0]
+        return Cells(self.centers, self.offsets).assign(_projected(scaled, self.projection))
 
     def check(self, k: int, width: int) -> None:
         check_shape("centers", self.centers, k, _checked_width(self.projection, width))
+        if self.offsets is not None:
+            check_shape("offsets", self.offsets, k)
+            check((self.offsets >= 0).all(), "an offset is negative")
 
 
 class NearestRow(Rule, frozen=True, tag="nearest-row"):
@@ -42,6 +52,9 @@ class NearestRow(Rule, frozen=True, tag="nearest-row"):
         row, squares = nearest(pack(_projected(scaled, self.projection)), self.rows)
         labels = np.array(self.labels)[row]
         return labels if self.squared_radii is None else np.where(squares <= self.squared_radii[row], labels, -1)
+
+    def unbounded(self) -> Rule:
+        return structs.replace(self, squared_radii=None)
 
     def check(self, k: int, width: int) -> None:
         check(bool(self.labels) and 0 <= min(self.labels) <= max(self.labels) < k, "a row's cluster does not exist")

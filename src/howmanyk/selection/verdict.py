@@ -1,30 +1,31 @@
-"""The default way to choose k: the answer with the least expected error that the caller allows, with its reasons."""
+"""The default way to choose k: the answer with the least expected error, with its reasons."""
 
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from howmanyk.context import Context
 from howmanyk.notes import Note, Option
 from howmanyk.preprocessing.fitting import Preprocessed, Sample
-from howmanyk.selection.candidates import KMEANS, MANY_COLUMNS, TOPS
+from howmanyk.selection.candidates import MANY_COLUMNS, TOPS
 from howmanyk.selection.levels import other_levels
-from howmanyk.selection.posterior import PLAUSIBLE, Posterior
+from howmanyk.selection.partition import kmeans_partition
+from howmanyk.selection.posterior import Posterior
 from howmanyk.selection.prediction import Prediction
 from howmanyk.selection.reasons import reasons_for, sole_column
+from howmanyk.selection.segmenter import Segmenter
 from howmanyk.selection.selection import Selection
 
 _FEW_ROWS = 30
 _CLEAR = 0.2  # the probability of "no clusters" under which the second choice of columns is taken
-_SEGMENTS = range(2, 9)  # to cut data that show no clusters at all
 
 
-def best_verdict(choices: list[Preprocessed], ks: list[int] | None, context: Context) -> tuple[Preprocessed, Selection]:
+def best_verdict(
+    choices: list[Preprocessed], min_size: float | None, context: Context
+) -> tuple[Preprocessed, Selection]:
     """Of two ways to prepare the table, the second is taken if only it shows clusters."""
     data, notes = choices[0], []
     if _are_alike(data.sample):
-        return data, _selection(data.sample, ks[0] if ks else 1, context)
+        return data, _all_alike(data, min_size, context)
     posterior = _posterior(data, context)
     if len(choices) > 1 and not _are_alike(choices[1].sample):
         other = choices[1]
@@ -43,7 +44,7 @@ def best_verdict(choices: list[Preprocessed], ks: list[int] | None, context: Con
             notes.append(Note("scale_matters", option=Option("scale", scale), k=other_k))
     if len(data.sample.exact) < data.sample.distinct_rows:
         notes.append(Note("sampled", rows=len(data.sample.exact)))
-    return data, _by_verdict(data, posterior, ks, notes, context)
+    return data, _by_verdict(data, posterior, min_size, notes, context)
 
 
 def _are_alike(sample: Sample) -> bool:
@@ -66,65 +67,38 @@ def _on_categories(used: list[str], other: list[str], k: int) -> Note:
     return Note("categories_matter", columns=columns, used=len(used) > len(other), k=k, option=Option("columns"))
 
 
-def _selection(sample: Sample, k: int, context: Context) -> Selection:
+def _all_alike(data: Preprocessed, min_size: float | None, context: Context) -> Selection:
     return Selection(
-        k=k,
+        k=1,
+        chosen=kmeans_partition(data.sample.exact, 1, context),
         unrestricted_k=1,
         probabilities={1: 1.0},
         reasons=[Note("all_alike")],
-        sample=sample.exact,
-        distinct_rows=min(sample.distinct_rows, len(sample.exact)),
+        sample=data.sample.exact,
+        distinct_rows=1,
+        segmenter=Segmenter.of(data, min_size, context),
         context=context.quiet(),
     )
 
 
 def _by_verdict(
-    data: Preprocessed, posterior: Posterior, ks: list[int] | None, notes: list[Note], context: Context
+    data: Preprocessed, posterior: Posterior, min_size: float | None, notes: list[Note], context: Context
 ) -> Selection:
-    sample = data.sample
-    allowed = [k for k in ks or [posterior.k] if k <= sample.distinct_rows]
-    k = posterior.k if posterior.k in allowed else _best_within(posterior, allowed)
-    levels = other_levels(posterior) if k == posterior.k else []
-    on_levels = [Note("coarser_level" if level < k else "finer_level", k=k, level=level) for level in levels]
-    probabilities = dict.fromkeys(allowed, 0.0) | dict(enumerate(posterior.probabilities.tolist(), 1))
-    return replace(
-        _selection(sample, k, context),
-        unrestricted_k=posterior.k,
-        probabilities=dict(sorted(probabilities.items())),
-        levels=levels,
-        reasons=[*sole_column(posterior, data), *reasons_for(posterior, sample.distinct_rows)][:3],
-        notes=[*on_levels, *_on_the_search(posterior), *notes],
+    sample, k = data.sample, posterior.k
+    return Selection(
+        k=k,
+        chosen=posterior.partition(sample.exact, k, context),
+        unrestricted_k=k,
+        probabilities=dict(enumerate(posterior.probabilities.tolist(), 1)),
+        levels=other_levels(posterior),
+        reasons=[*sole_column(posterior, data), *reasons_for(posterior, k, sample.exact, sample.distinct_rows)][:3],
+        notes=[*_on_the_search(posterior), *notes],
+        sample=sample.exact,
+        distinct_rows=min(sample.distinct_rows, len(sample.exact)),
+        segmenter=Segmenter.of(data, min_size, context),
         posterior=posterior,
+        context=context.quiet(),
     )
-
-
-def segments_k(selection: Selection, ks: list[int] | None) -> int | None:
-    """The best k from 2 up, for data whose answer is 1. None if their rows are all alike."""
-    posterior = selection.posterior
-    allowed = [k for k in ks or [] if k > 1] or list(_SEGMENTS)
-    if not (allowed := [k for k in allowed if k <= selection.distinct_rows]):
-        return None
-    if posterior and posterior.communities and posterior.consensus and not ks and (best := posterior.consensus.best()):
-        return best.k
-    return _best_within(posterior, allowed) if posterior else allowed[0]
-
-
-def _best_within(posterior: Posterior, ks: list[int]) -> int:
-    """The k to use when the answer is not allowed: a likely one, or else the most natural cut."""
-    prediction = posterior.prediction
-    likely = [k for k in ks if k <= len(posterior.probabilities) and posterior.probabilities[k - 1] >= PLAUSIBLE]
-    if likely:
-        best = posterior.consensus.best(likely) if posterior.consensus else None
-        return best.k if best else max(likely, key=lambda k: posterior.probabilities[k - 1])
-    if not (searched := [k for k in ks if 1 < k <= prediction.candidates.top]):
-        return min(ks, key=lambda k: abs(k - posterior.k))
-    if min(ks) > posterior.k > 1:
-        return min(ks)
-    if posterior.k > 1:
-        separations = prediction.feature("valley/separation least")
-        return max(searched, key=lambda k: separations[prediction.families[k - 1], k - 1] + np.log(k))
-    ratios = prediction.feature("compactness/drop_ratio")[KMEANS]
-    return max(searched, key=lambda k: ratios[k - 1])
 
 
 def _on_the_search(posterior: Posterior) -> list[Note]:

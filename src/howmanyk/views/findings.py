@@ -1,21 +1,20 @@
 """The finished numbers and sentences that every view draws from."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from howmanyk.aliases import Labels
 from howmanyk.diagnostics.diagnostics import Diagnostics
-from howmanyk.diagnostics.profiles import ClusterSummary
 from howmanyk.methods.table import Pick
 from howmanyk.model.fitting import Fit
+from howmanyk.model.matching import Change
 from howmanyk.notes import Note
 from howmanyk.selection.posterior import shortest_interval
+from howmanyk.selection.segmenter import FEW_SEGMENTS
+from howmanyk.views.profiles import ClusterProfile, Json, profiles_of
 from howmanyk.views.sentences import sentence
-from howmanyk.views.sentences.descriptions import description
-
-Json = dict[str, Any]  # as `json` accepts it
+from howmanyk.views.sentences.segments import of_a_change
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,39 +61,13 @@ class Outcome:
         )
 
 
-class ClusterProfile(ClusterSummary):
-    """What one cluster is like.
-
-    Attributes
-    ----------
-    cluster, size : int
-    share : float
-        Of all rows.
-    typical : dict of {str: float or str}
-        Each column's median, or its commonest level.
-    traits : list of Trait
-        What sets it apart, the strongest first. Each has a `column`, a `kind` and a `strength` from 0 to 1.
-    description : str
-        The strongest traits, in words.
-
-    Examples
-    --------
-    >>> import howmanyk
-    >>> howmanyk.estimate("examples/customers.csv").profile()[2].description
-    'high age; low visits'
-    """
-
-    @property
-    def description(self) -> str:
-        return description(self)
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Findings:
     method: str
     fit: Fit
     diagnostics: Diagnostics
     data_notes: list[Note]  # on reading, preprocessing and writing
+    earlier_names: dict[int, str]  # of the model that the numbers come from
     as_flags: bool = False  # whether notes name the command's flags
 
     @property
@@ -126,6 +99,22 @@ class Findings:
     @property
     def labels(self) -> Labels:
         return self.fit.labels
+
+    @property
+    def clusters(self) -> list[int]:
+        return self.fit.model.numbers
+
+    @property
+    def names(self) -> dict[int, str]:
+        return dict(self.fit.model.names)
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.fit.changes
+
+    @property
+    def changes_in_words(self) -> list[str]:
+        return [of_a_change(change, self.earlier_names | self.names) for change in self.changes]
 
     @property
     def rows(self) -> int:
@@ -175,21 +164,17 @@ class Findings:
         return [sentence(note, self.as_flags) for note in notes]
 
     def profiles(self, k: int | None = None) -> list[ClusterProfile]:
-        return [ClusterProfile(**vars(summary)) for summary in self.diagnostics.summaries(k)]
+        return profiles_of(self.diagnostics, self.diagnostics.cut(k))
 
-    def to_dict(self) -> Json:
-        """Give everything but the labels, in types that `json` accepts.
+    def compared_ks(self) -> list[int]:
+        """The range that was asked for; or else the few segments that people use, and the answer's neighbours."""
+        selection = self.fit.selection
+        if selection.asked and len(selection.asked) > 1:
+            return selection.asked
+        rivals = [k for k in (selection.unrestricted_k, *selection.levels) if k <= selection.distinct_rows]
+        return sorted({*FEW_SEGMENTS, *rivals, self.k - 1, self.k, self.k + 1} - {0, 1} | {min(self.k, *rivals, 2)})
 
-        Returns
-        -------
-        dict
-
-        Examples
-        --------
-        >>> import howmanyk
-        >>> howmanyk.estimate("examples/customers.csv").to_dict()["rows"]
-        600
-        """
+    def basics(self) -> Json:
         return {
             "k": self.k,
             "method": self.method,
@@ -199,7 +184,13 @@ class Findings:
             "runner_up": self.runner_up,
             "rows": self.rows,
             "columns": list(self.columns),
+            "clusters": self.clusters,
+            "names": self.names,
             "sizes": list(self.sizes),
+            "outliers": self.fit.outliers,
+            "center_names": self.center_names,
+            "centers": np.where(np.isfinite(self.centers), self.centers, None).tolist(),  # type: ignore[call-overload]
+            "changes": [asdict(change) for change in self.changes],
             "unlabelled": self.rows - sum(self.sizes),
             "reasons": self.reasons,
             "levels": list(self.levels),

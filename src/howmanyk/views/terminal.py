@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 
+from howmanyk.diagnostics.cut import Cut
+from howmanyk.diagnostics.thresholds import Rule
 from howmanyk.methods.examination import Examination
-from howmanyk.views.findings import ClusterProfile, Findings
+from howmanyk.views.findings import Findings
+from howmanyk.views.profiles import ClusterProfile, overall_of, profiles_of
+from howmanyk.views.sentences.descriptions import outcome_in, value_in
 from howmanyk.views.sentences.elbows import conclusion
-from howmanyk.wording import counted, figure, listed, percent, printable, shortened
+from howmanyk.views.sentences.rules import in_words
+from howmanyk.wording import counted, figure, listed, percent, printable, rate, shortened
 
-_MOST_CLUSTERS = 12
+_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_COMPARED = 12, 40, 8
 _UNSURE = 0.5
 
 
@@ -15,8 +20,14 @@ def headline(findings: Findings) -> str:
     answer = "No clusters: 1 group" if findings.k == 1 else f"{findings.k} clusters"
     if findings.confidence is None:
         return f"{answer}, by {findings.method}"
-    if findings.k != (unrestricted := findings.fit.selection.unrestricted_k):
-        why = "the best cut of data with no clusters" if unrestricted == 1 else "the best in the range asked for"
+    selection = findings.fit.selection
+    if not selection.is_verdict:
+        if selection.unrestricted_k == 1:
+            why = "the best cut of data with no clusters"
+        elif selection.asked:
+            why = "the best in the range asked for" if len(selection.asked) > 1 else "as asked for"
+        else:
+            why = "the most useful cut"
         return f"{counted(findings.k, 'segment')}, {why}"
     low, high = findings.interval
     if findings.confidence < _UNSURE and low < high:
@@ -25,38 +36,63 @@ def headline(findings: Findings) -> str:
 
 
 def rival(findings: Findings) -> str:
-    if not findings.runner_up or findings.confidence is None:
+    if not findings.runner_up or findings.confidence is None or not findings.fit.selection.is_verdict:
         return ""
-    if findings.k == findings.fit.selection.unrestricted_k and findings.confidence < _UNSURE:
+    if findings.confidence < _UNSURE:
         return f"No one k is sure: {findings.k} itself has {percent(findings.confidence)}"
-    share = findings.probabilities[findings.runner_up]
-    return f"{'Likelier' if share > findings.confidence else 'Runner-up'}: {findings.runner_up} ({percent(share)})"
+    return f"Runner-up: {findings.runner_up} ({percent(findings.probabilities[findings.runner_up])})"
 
 
-def _bars(findings: Findings) -> list[str]:
-    likeliest = sorted(findings.probabilities, key=lambda k: (k != findings.k, -findings.probabilities[k]))[:5]
-    shown = {
-        k: findings.probabilities[k]
-        for k in sorted(likeliest)
-        if k in likeliest[:2] or findings.probabilities[k] >= 0.02
-    }
-    return _aligned([[f"  k = {k}", "#" * round(30 * share), percent(share)] for k, share in shown.items()])
+def _profile_lines(profiles: Sequence[ClusterProfile]) -> list[str]:
+    table = [["  Cluster", "Rows", "Share", "Stability", "What sets it apart"]]
+    for one in profiles:
+        stability = "" if one.stability is None else f"{one.stability:.2f}"
+        table.append([f"  {one.title}", f"{one.size:,}", f"{one.share:.0%}", stability, one.description])
+    is_measured = any(one.stability is not None for one in profiles)
+    return _aligned([row if is_measured else row[:3] + row[4:] for row in table])
 
 
-def profile_lines(profiles: list[ClusterProfile]) -> list[str]:
-    return _aligned([[f"  {one.cluster}", f"{one.size:,}", f"{one.share:.0%}", one.description] for one in profiles])
+def _cut_lines(findings: Findings, cut: Cut) -> list[str]:
+    diagnostics = findings.diagnostics
+    profiles = profiles_of(diagnostics, cut, with_stability=True)[:_MOST_CLUSTERS]
+    lines = _profile_lines(profiles)
+    if rest := cut.sizes[_MOST_CLUSTERS:]:
+        lines.append(f"  and {len(rest)} more, of {min(rest):,} to {max(rest):,} rows")
+    overall = overall_of(diagnostics, diagnostics.sample.described)
+    if outcomes := [name for name in diagnostics.sample.described if name in overall.typical]:
+        table = [["  Cluster", *map(shortened, outcomes)]]
+        for one, title in [*((one, one.title) for one in profiles), (overall, "all rows")]:
+            table.append([f"  {title}", *(outcome_in(one, overall, name) for name in outcomes)])
+        lines += ["Outcomes:", *_aligned(table)]
+    return lines
+
+
+def _comparison_lines(findings: Findings, shown: int) -> list[str]:
+    ks = sorted(findings.compared_ks(), key=lambda k: (k not in (shown, findings.k), abs(k - shown)))
+    ks = [k for k in ks if k == findings.k or shown / 4 <= k <= 4 * shown]
+    table = [["    k", "Probability", "Stability", "Smallest", "Explained"]]
+    for row in findings.diagnostics.compare(sorted(ks[:_MOST_COMPARED])):
+        k, probability = f"  {'>' if row.k == shown else ' '} {row.k}", percent(row.probability or 0)
+        table.append([k, probability, f"{row.stability:.2f}", rate(row.smallest), f"{row.explained:.0%}"])
+    return ["Choosing k:", *_aligned(table)] if len(table) > 2 else []
 
 
 def summary(findings: Findings) -> str:
-    lines = [headline(findings), *filter(None, [rival(findings)]), *_bars(findings)]
+    diagnostics = findings.diagnostics
+    lines, suggested = [headline(findings), *filter(None, [rival(findings)])], diagnostics.suggested
     if findings.k > 1:
-        lines.append(f"Sizes, of {counted(findings.rows, 'row')}:")
-        lines += profile_lines(findings.profiles()[:_MOST_CLUSTERS])
-        if rest := findings.sizes[_MOST_CLUSTERS:]:
-            lines.append(f"  and {len(rest)} more, of {rest[-1]:,} to {rest[0]:,} rows")
+        lines += [f"Of {counted(findings.rows, 'row')}:", *_cut_lines(findings, diagnostics.cut())]
     else:
         lines.append(f"Size: {findings.sizes[0]:,} of {counted(findings.rows, 'row')}")
+    lines += _bullets("Since the earlier model:", findings.changes_in_words)
     lines += _bullets("Why:", findings.reasons)
+    if suggested:
+        option = "`--segments`" if findings.as_flags else "`.segments`, or the command's `--segments`,"
+        estimated = "" if diagnostics.sample.is_whole else ", by a sample"
+        lines.append(f"The most useful cut is into {suggested.k} segments{estimated}. {option} labels the rows by it:")
+        lines += _cut_lines(findings, suggested)
+    if findings.probabilities and not diagnostics.is_slow_to_refit:
+        lines += _comparison_lines(findings, suggested.k if suggested else findings.k)
     lines.append(f"Columns: {listed(findings.columns, 12)}")
     lines += _bullets("Notes:", findings.notes)
     if findings.method == "all":
@@ -67,9 +103,11 @@ def summary(findings: Findings) -> str:
     return "\n".join(map(printable, lines))
 
 
-def assignment_summary(rows: int, sizes: list[int], original_shares: list[float], notes: list[str]) -> str:
+def assignment_summary(
+    rows: int, titles: list[str], sizes: list[int], original_shares: list[float], notes: list[str]
+) -> str:
     table = [["  Cluster", "Rows", "Share", "Originally"]]
-    counts = [*enumerate(sizes), ("none", rows - sum(sizes))]
+    counts = [*zip(titles, sizes, strict=True), ("none", rows - sum(sizes))]
     for (cluster, size), before in zip(counts, [*original_shares, abs(1 - sum(original_shares))], strict=True):
         if size or cluster != "none":
             table.append([f"  {cluster}", f"{size:,}", f"{size / rows:.0%}", f"{before:.0%}"])
@@ -81,15 +119,28 @@ def _bullets(title: str, sentences: list[str]) -> list[str]:
     return [title, *(f"  - {one}" for one in sentences)] if sentences else []
 
 
-def profile_text(profiles: list[ClusterProfile]) -> str:
-    """The descriptions, then each column's typical value in each cluster."""
-    names = list(dict.fromkeys(name for one in profiles for name in one.typical))
-    rows = [
-        [shortened(name), *(shortened(figure(one.typical.get(name, "")), 20) for one in profiles)]
-        for name in names[:40]
-    ]
-    table = _aligned([["Cluster", *(one.cluster for one in profiles)], *rows])
-    return "\n".join(map(printable, [*profile_lines(profiles), "", *table]))
+def profile_text(profiles: Sequence[ClusterProfile], overall: ClusterProfile, described: list[str]) -> str:
+    """The descriptions, then each column's typical value or rate in each cluster, and the shares of some totals."""
+    names, everyone = list(overall.typical), [*profiles, overall]
+    table = [["Cluster", *(shortened(one.title, 20) for one in profiles), "all rows"]]
+    for name in dict.fromkeys([*names[:_MOST_COLUMNS], *(name for name in described if name in names)]):
+        table.append([shortened(name), *(value_in(one, overall, name) for one in everyone)])
+        if name in described and name in overall.means:
+            table.append(["  mean", *(figure(one.means.get(name, "")) for one in everyone)])
+        if name in described and name in overall.totals:
+            table.append(["  share of total", *(rate(one.totals.get(name, 0)) for one in everyone)])
+    rest = [f"and {len(names) - _MOST_COLUMNS:,} more columns"] if len(names) > _MOST_COLUMNS else []
+    return "\n".join(map(printable, [*_profile_lines(profiles), "", *_aligned(table), *rest]))
+
+
+def rules_text(rules: Sequence[Rule], names: dict[int, str], accuracy: float, breaks: list[float] | None) -> str:
+    table = [["  Cluster", "Right", "Covers", "Rule"]]
+    for rule in rules:
+        title = f"  {rule.cluster} {names.get(rule.cluster, '')}".rstrip()
+        table.append([title, f"{rule.precision:.0%}", f"{rule.coverage:.0%}", in_words(rule)])
+    lines = [f"Rules, right for {accuracy:.0%} of the rows:", *_aligned(table)]
+    lines += [f"Break points: {', '.join(f'{value:.15g}' for value in breaks)}"] if breaks else []
+    return "\n".join(map(printable, lines))
 
 
 def elbow_summary(elbow: Examination) -> str:

@@ -30,3 +30,8 @@ class Dates(Encoder, frozen=True, tag="dates"):
 
     def check(self, columns: list[str], schema: Schema) -> None:
         check(len(columns) == 1 and self.spread > 0, "a date needs one column and a spread")
+
+
+def as_time(days: float, wraps: bool) -> str:
+    date, _, time = str(np.datetime64(round(days * 24 * 60), "m")).partition("T")
+    return time if wraps else f"{date} {time}".removesuffix(" 00:00")

@@ -4,8 +4,9 @@ import numpy as np
 
 from howmanyk.diagnostics.axes import Coordinates
 from howmanyk.diagnostics.diagnostics import Diagnostics
-from howmanyk.views.findings import Findings, Json
+from howmanyk.views.findings import Findings
 from howmanyk.views.palette import colour
+from howmanyk.views.profiles import Json
 from howmanyk.wording import printable, shortened
 
 _MOST_POINTS = 3000

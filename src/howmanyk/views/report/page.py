@@ -9,8 +9,9 @@ from importlib import resources
 from string import Template
 
 from howmanyk.methods.table import METHODS
-from howmanyk.views.findings import ClusterProfile, Findings
+from howmanyk.views.findings import Findings
 from howmanyk.views.palette import colour
+from howmanyk.views.profiles import ClusterProfile
 from howmanyk.views.report.numbers import numbers_for, shown_ks
 from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.terminal import headline, rival
@@ -91,14 +92,14 @@ def _cut(findings: Findings, k: int, columns: list[str]) -> str:
 def profile_table(profiles: list[ClusterProfile], colours: list[int], columns: list[str]) -> str:
     names = [_text(name, 40) for name in columns]
     rows = []
-    for one in profiles:
+    for at, one in enumerate(profiles):
         kinds = {trait.column: trait.kind for trait in one.traits}
         cells = [
             f'<td class="{kinds.get(name, "")}" data-name="{shown}">{_text(figure(one.typical.get(name, "")))}</td>'
             for name, shown in zip(columns, names, strict=True)
         ]
         rows.append(
-            f'<tr><th scope="row"><span style="color:{colour(colours[one.cluster])}">&#9632;</span> {one.cluster}</th>'
+            f'<tr><th scope="row"><span style="color:{colour(colours[at])}">&#9632;</span> {one.cluster}</th>'
             f'<td class="size">{counted(one.size, "row")}, {one.share:.0%}</td>'
             f'<td class="words" style="text-align:left">{_text(one.description, 200)}</td>{"".join(cells)}</tr>'
         )

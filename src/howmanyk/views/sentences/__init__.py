@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from howmanyk.notes import Note, Option
-from howmanyk.views.sentences import assigning, formats, preprocessing, reading, selecting, text
+from howmanyk.views.sentences import assigning, formats, preprocessing, reading, segments, selecting, text
 
 SENTENCES: dict[str, Callable[..., str]] = {
     **text.SENTENCES,
@@ -11,6 +11,7 @@ SENTENCES: dict[str, Callable[..., str]] = {
     **reading.SENTENCES,
     **preprocessing.SENTENCES,
     **selecting.SENTENCES,
+    **segments.SENTENCES,
     **assigning.SENTENCES,
 }
 

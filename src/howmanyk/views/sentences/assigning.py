@@ -5,8 +5,10 @@ from collections.abc import Callable
 from howmanyk.wording import counted, figure, listed, shortened
 
 
-def _outliers(count: int, first: list[int]) -> str:
+def _outliers(count: int, first: list[int], are_labelled: bool) -> str:
     rows = ", ".join(f"row {row}" for row in first) + (" and others" if count > len(first) else "")
+    if are_labelled:
+        return f"Gave the nearest segment to {counted(count, 'outlier')}, far from all of them: {rows}."
     return f"Gave -1 to {counted(count, 'outlier')}, far from every cluster: {rows}."
 
 

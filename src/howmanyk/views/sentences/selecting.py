@@ -46,13 +46,6 @@ _REASONS: dict[str, Callable[..., str]] = {
 _ON_THE_VERDICT: dict[str, Callable[..., str]] = {
     "coarser_level": lambda k, level: f"The {k} clusters form {level} larger groups.",
     "finer_level": lambda k, level: f"The {k} clusters may divide into {level}.",
-    "only_a_cut": lambda k: (
-        f"The data have no natural clusters, so these {k} segments are only a cut of one continuous group."
-    ),
-    "outside_range": lambda k, likeliest: (
-        f"The data point to {counted(likeliest, 'cluster')}, {'beyond' if likeliest > k else 'below'} the {k} chosen "
-        "and outside the range asked for."
-    ),
     "search_ran_out": lambda top: f"The search stops at k = {top}, and the data may have more clusters than that.",
     "few_rows": lambda rows, columns: (
         f"The rows are few ({rows}, for {counted(columns, 'column')}), so only very clear clusters can show."

@@ -1,0 +1,19 @@
+"""The display sample in k clusters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from howmanyk.model.assigner import Assigner
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Cut:
+    k: int
+    assigner: Assigner
+    is_compact: bool  # cut into compact segments, with no regard for natural borders
+    labels: np.ndarray  # places in the lists below, or -1
+    numbers: list[int]  # the labels that users see
+    names: dict[int, str]  # by number
+    sizes: list[int]  # in the whole table; estimated, unless this is the answer or the sample is whole
+    colours: list[int]  # a cluster keeps the colour of the answer's cluster that it is most like
