@@ -14,7 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 from timing import Targets, header, row, timed
 
 import howmanyk
-from howmanyk.selection.segmenter import RESAMPLED_SHARE, RESAMPLES
+from howmanyk.selection.segmenter import RESAMPLED_SHARE, RESAMPLES, Segmenter
+from howmanyk.selection.stability import Stability
 
 KS = range(3, 7)
 
@@ -22,6 +23,13 @@ KS = range(3, 7)
 def whole_job(path):
     result = howmanyk.estimate(path, k=KS)
     return result, result.compare(), result.profile()
+
+
+def cuts_alone(result):
+    """What the loop does too: neither reading, nor preparing, nor the probabilities."""
+    segmenter = Segmenter.of(result.fitter.value.data, None, result.fit.selection.context)
+    for k in KS:
+        Stability.of(segmenter.cut(k).label(segmenter.rows[segmenter.compared]), k, segmenter.refits(k, True))
 
 
 def subsamples(X, count):
@@ -51,7 +59,18 @@ def main():
     parser.add_argument("tables", type=Path, nargs="+")
     paths, targets = parser.parse_args().tables, Targets()
     whole_job(paths[0])  # compile
-    header("table", "rows", "k", "smallest", "agreement", "KMeans's", "explained, over KMeans's", "s", "vs the loop")
+    header(
+        "table",
+        "rows",
+        "k",
+        "smallest",
+        "agreement",
+        "KMeans's",
+        "explained, over KMeans's",
+        "s",
+        "vs the loop",
+        "its cuts alone",
+    )
     for path in paths:
         seconds, (result, *_) = timed(partial(whole_job, path))
         data, k = result.fitter.value.data, result.k
@@ -63,6 +82,7 @@ def main():
         share = explained(X, result.labels[data.weights > 0]) / explained(
             X, KMeans(k, n_init=10, random_state=0).fit_predict(X)
         )
+        loop = timed(partial(resampled_kmeans, X))[0]
         row(
             path.stem,
             f"{result.rows:,}",
@@ -72,7 +92,8 @@ def main():
             f"{theirs:.3f}",
             targets.at_least(share, 0.95, "{:.3f}"),
             f"{seconds:.2f}",
-            targets.at_least(timed(partial(resampled_kmeans, X))[0] / seconds, 10),
+            targets.at_least(loop / seconds, 10),
+            f"{loop / timed(partial(cuts_alone, result))[0]:.1f}x",
         )
     targets.finish()
 

@@ -50,7 +50,7 @@ def test_options(capsys):
 def test_the_text_gives_the_answer_and_what_was_done():
     text = subprocess.run([sys.executable, "-m", "howmanyk", CUSTOMERS], capture_output=True, text=True).stdout
     assert text.startswith("4 clusters")
-    assert all(part in text for part in ["Runner-up", "Sizes", "customer_id", "Rescaled"])
+    assert all(part in text for part in ["Runner-up", "Stability", "customer_id", "Rescaled"])
 
 
 def test_bad_input_is_one_line_and_exit_code_2(capsys):

@@ -10,7 +10,7 @@ from howmanyk.kernels.points import pack
 from howmanyk.kernels.search import QUICK, walk
 
 _FRAGMENT = 0.4  # of the least size; filled up, a smaller group would be mostly rows that are not like it
-_MOST_REFITS, _MOST_STEPS, _MOST_RAISES = 3, 6, 40
+_MOST_REFITS, _MOST_RAISES = 3, 40
 
 
 class Cells(NamedTuple):
@@ -24,10 +24,10 @@ class Cells(NamedTuple):
             return nearest(pack(rows), self.centers)[0]
         # An offset is a squared distance along one more axis, on which every row is at 0.
         lifted = np.column_stack([self.centers, np.sqrt(self.offsets)])
-        return nearest(pack(np.pad(rows, [(0, 0), (0, 1)])), lifted)[0]
+        return nearest(pack(np.column_stack([rows, np.zeros(len(rows), rows.dtype)])), lifted)[0]
 
 
-def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, least: float) -> Cells:
+def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, least: float, steps: int = 6) -> Cells:
     """`least` is a share of the weight. Fragments lose their centre, and other small segments move their borders."""
     k, needed, counted = len(centers), least * weights.sum(), weights.copy()
     for refit in range(_MOST_REFITS + 1):
@@ -41,7 +41,7 @@ def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, lea
         centers = walk(pack(rows[counted > 0], counted[counted > 0]), [1, k], QUICK, refit).centers_at(1)
 
     best, best_size = Cells(centers), masses.min()
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         cells = Cells(centers, _offsets(rows, weights, centers, needed))
         labels = cells.assign(rows)
         if (size := min(np.bincount(labels, weights, k).min(), needed)) >= best_size:

@@ -44,6 +44,7 @@ class Segmenter:
     threads: int = 1
     _cuts: dict[int, Partition] = field(default_factory=dict)
     _centers: dict[int, list[np.ndarray]] = field(default_factory=dict)  # [k][resample]
+    _refits: dict[tuple[int, bool], np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Preprocessed, min_size: float | None, context: Context) -> "Segmenter":
@@ -88,15 +89,20 @@ class Segmenter:
 
     def refits(self, k: int, with_min_size: bool) -> np.ndarray:
         """[resample, compared row]: the labels that each resample's own segments give."""
-        found = []
-        for number, centers in enumerate(self._resampled_centers(k)):
-            labels = nearest(self._compared_points, centers)[0]
-            if with_min_size and np.bincount(labels, minlength=k).min() < self.least(k) * len(labels):
-                weights = self.resample(number, _COMPARED_ROWS // 2)
-                cells = large_enough(self._points[weights > 0], weights[weights > 0], centers, self.least(k))
-                labels = cells.assign(self._points[self.compared])
-            found.append(labels)
-        return np.array(found, np.int16)
+        if (k, with_min_size) not in self._refits:
+            labels = [
+                self._refit(number, centers, with_min_size) for number, centers in enumerate(self._resampled_centers(k))
+            ]
+            self._refits[k, with_min_size] = np.array(labels, np.int16)
+        return self._refits[k, with_min_size]
+
+    def _refit(self, number: int, centers: np.ndarray, with_min_size: bool) -> np.ndarray:
+        k, labels = len(centers), nearest(self._compared_points, centers)[0]
+        if not with_min_size or np.bincount(labels, minlength=k).min() >= self.least(k) * len(labels):
+            return labels
+        weights = self.resample(number, _COMPARED_ROWS // 2)
+        cells = large_enough(self._points[weights > 0], weights[weights > 0], centers, self.least(k), steps=2)
+        return cells.assign(self._points[self.compared])
 
     @cached_property
     def _space(self) -> tuple[Float32Scaler, Projection | None]:

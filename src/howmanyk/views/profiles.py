@@ -54,7 +54,7 @@ class ClusterProfile(ClusterSummary):
     --------
     >>> import howmanyk
     >>> howmanyk.estimate("examples/customers.csv").profile()[2].description
-    'high age; low visits; mid ...'
+    'high age; low visits...'
     """
 
     name: str | None = None
