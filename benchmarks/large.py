@@ -1,9 +1,7 @@
 """Large data: time beside a loop of scikit-learn's KMeans for k = 1..20, and peak memory in a process of its own."""
 
 import argparse
-import multiprocessing
 import os
-import re
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from timing import Targets, header, row, timed
+from timing import Targets, alone, header, row, timed
 
 import howmanyk
 from howmanyk.cli import main as command
@@ -40,17 +38,6 @@ def kmeans_loop(X):
     from sklearn.cluster import KMeans
 
     return [KMeans(k, n_init=1, random_state=0).fit(X) for k in range(1, 21)]
-
-
-def _measured(work, *arguments):
-    seconds, outcome = timed(partial(work, *arguments), 1e-9)
-    return seconds, outcome, int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
-def alone(work, *arguments):
-    """Seconds, the outcome, and peak megabytes."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_measured, (work, *arguments))
 
 
 def k_of(make, *arguments):

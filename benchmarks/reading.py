@@ -10,7 +10,8 @@ from timing import Targets, data, header, row, timed
 import howmanyk
 from howmanyk.context import Context
 from howmanyk.io.dataset import Dataset
-from howmanyk.preprocessing.fitting import Options, preprocess
+from howmanyk.preprocessing.choices import Options
+from howmanyk.preprocessing.fitting import preprocess
 from howmanyk.threads import thread_count
 
 

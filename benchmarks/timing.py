@@ -1,6 +1,10 @@
 """What the benchmarks share: a timer, test data, and a table of figures against targets."""
 
+import multiprocessing
+import re
 import time
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +18,17 @@ def timed(work, budget=1.5):
         outcome = work()
         times.append(time.perf_counter() - start)
     return min(times), outcome
+
+
+def _measured(work, *arguments):
+    seconds, outcome = timed(partial(work, *arguments), 1e-9)
+    return seconds, outcome, int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def alone(work, *arguments):
+    """Seconds, the outcome, and peak megabytes."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_measured, (work, *arguments))
 
 
 def data(kind, rows, columns, seed=2027):

@@ -24,3 +24,19 @@ def table_of(data, **hints):
 
 def noted(result, words):
     return any(words in note for note in result.notes)
+
+
+SUBJECTS = [
+    ["refund", "invoice", "charged", "payment", "card", "billing", "receipt", "money"],
+    ["parcel", "delivery", "courier", "tracking", "late", "package", "shipping", "address"],
+    ["password", "login", "locked", "account", "reset", "username", "access", "verification"],
+]
+
+
+def tickets(rows, seed=0):
+    """Short texts on three subjects, and their labels."""
+    rng, labels = np.random.default_rng(seed), np.arange(rows) % 3
+    common = ["please", "help", "my", "the", "today", "again", "thanks", "with", "hello", "still"]
+    return [
+        " ".join(rng.permutation([*rng.choice(SUBJECTS[one], 4), *rng.choice(common, 3)])) for one in labels
+    ], labels

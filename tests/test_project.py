@@ -23,6 +23,7 @@ ORDER = [
         "notes",
         "stored",
         "transient",
+        "plugins",
         "optional",
         "wording",
         "progress",

@@ -64,12 +64,12 @@ def test_a_large_tables_profile_keeps_its_small_cluster():
 
 @pytest.mark.parametrize("kind", PLOTS)
 def test_every_plot_draws_on_given_axes_and_keeps_text_as_text(nasty, kind):
-    settings = dict(matplotlib.rcParams)
+    settings, open_figures = dict(matplotlib.rcParams), plt.get_fignums()
     figure = Figure()
     drawn = nasty.plot(kind, figure.add_subplot(projection="3d" if kind == "scatter3d" else None))
     assert all(part.figure.figure is figure for part in np.ravel([drawn]))
     figure.savefig(io.BytesIO(), format="svg")  # "$\frac$" would fail here as mathematics
-    assert (dict(matplotlib.rcParams), plt.get_fignums()) == (settings, [])
+    assert (dict(matplotlib.rcParams), plt.get_fignums()) == (settings, open_figures)
 
 
 @pytest.mark.parametrize(

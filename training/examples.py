@@ -12,7 +12,8 @@ from howmanyk.errors import InputError
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.sources import read
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.preprocessing.fitting import Options, preprocess
+from howmanyk.preprocessing.choices import Options
+from howmanyk.preprocessing.fitting import preprocess
 from howmanyk.selection.candidates import SampleGeometry, is_left_to_communities, propose, widths
 from howmanyk.selection.features import Features, compute_features
 
@@ -38,7 +39,7 @@ def examples_from(seed, families):
     family, X, truth = simulate(seed, families)
     k, rng = truth.max() + 1, np.random.default_rng(seed)
     context = Context(seed)
-    options = Options(cosine=family == "word weights" and rng.random() < 0.9)
+    options = Options(metric="cosine" if family == "word weights" and rng.random() < 0.9 else "euclidean")
     try:
         choices = preprocess(Dataset.open(read(X, n_jobs=1), context), options, context)
     except InputError:  # such as a table whose few columns are all constant

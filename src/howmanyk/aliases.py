@@ -19,6 +19,10 @@ class Estimator(Protocol):
     def fit(self, X: np.ndarray, /) -> object: ...
 
 
+class Encodes(Protocol):
+    def encode(self, texts: list[str], /) -> ArrayLike: ...
+
+
 ArrowArray: TypeAlias = "pyarrow.Array | pyarrow.ChunkedArray"
 ArrowTable: TypeAlias = "pyarrow.Table"
 SparseMatrix: TypeAlias = "scipy.sparse.csr_array"
@@ -33,4 +37,5 @@ Data: TypeAlias = (
 ColumnNames: TypeAlias = str | int | Iterable[str | int]
 Metric: TypeAlias = str | Callable[[np.ndarray, np.ndarray], float]
 AnyClusterer: TypeAlias = Estimator | Callable[[np.ndarray, int], ArrayLike]
+AnyEmbedder: TypeAlias = FilePath | Encodes | Callable[[list[str]], ArrayLike]
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"

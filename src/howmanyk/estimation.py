@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from numpy.typing import ArrayLike
 
-from howmanyk.aliases import AnyClusterer, ColumnNames, Data, FilePath, Metric, Seed
+from howmanyk.aliases import AnyClusterer, AnyEmbedder, ColumnNames, Data, FilePath, Metric, Seed
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io.checks import checked_ks, checked_min_size, checked_seed
@@ -20,8 +20,9 @@ from howmanyk.model.fitting import Fitter
 from howmanyk.model.matching import Earlier
 from howmanyk.model.storage import SavedModel
 from howmanyk.models import Model, load
+from howmanyk.preprocessing.choices import Options
 from howmanyk.preprocessing.column_types import TypeNames
-from howmanyk.preprocessing.fitting import Options, preprocess
+from howmanyk.preprocessing.fitting import preprocess
 from howmanyk.progress import Report, reporting
 from howmanyk.result import Result
 from howmanyk.selection.select import Request, select
@@ -42,7 +43,9 @@ def estimate(
     types: TypeNames | None = None,
     like: FilePath | Model | Result | None = None,
     sample_weight: ArrayLike | None = None,
-    metric: Metric = "euclidean",
+    embedder: AnyEmbedder | None = None,
+    vocabulary: Iterable[str] | Mapping[str, int] | None = None,
+    metric: Metric = "auto",
     clusterer: AnyClusterer | None = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -52,7 +55,7 @@ def estimate(
 
     Parameters
     ----------
-    data : array, list of rows, data frame, sparse matrix, Dask collection, path or Source
+    data : array, list of rows or of texts, data frame, sparse matrix, Dask collection, path or Source
         A path may be a file, a folder or a pattern.
     k : int or iterable of int, optional
         The numbers of clusters to choose from, such as ``range(3, 7)``. By default the search widens by itself.
@@ -71,14 +74,20 @@ def estimate(
     describe : list of str or int, optional
         Outcomes, such as churn, to show for each cluster. They are not clustered, unless `columns` names them.
     types : dict, optional
-        What some columns are, where the guess is wrong: "number", "category", a list of levels in order, "date",
-        "day-first", "month-first", "hour", "weekday", "month", "degrees" or "radians". Such a column is always used.
+        What some columns are, where the guess is wrong: "number", "category", "text", a list of levels in order,
+        "date", "day-first", "month-first", "hour", "weekday", "month", "degrees" or "radians". Such a column is used.
     like : path, Model or Result, optional
         An earlier model, whose numbers and names the new clusters keep.
     sample_weight : array of shape (rows,), optional
         A whole number acts as that many copies.
-    metric : str or callable, default "euclidean"
-        Or "cosine". A method that works on distances takes any of scikit-learn's too.
+    embedder : str, path, callable or object with `encode`, optional
+        What turns texts into vectors: "tfidf", or an ONNX model's name on the Hugging Face hub or its folder, or your
+        own, which is given a list of texts. By default a small sentence model if the extra [text] is installed.
+    vocabulary : list of str or dict of {str: int}, optional
+        The word of each column of a matrix of word counts, to describe its clusters by.
+    metric : str or callable, default "auto"
+        "auto" is Euclidean, but cosine for texts and a column of embeddings. Or "precomputed" for a matrix of
+        distances, or any of scikit-learn's metrics.
     clusterer : estimator or callable, optional
         An estimator with `n_clusters` or `n_components`, or a function ``(X, k) -> labels``, to make the labels.
     random_state : int, Generator or None, default 0
@@ -107,16 +116,28 @@ def estimate(
         min_size=checked_min_size(min_size),
     )
     wanted = ColumnFilter(*map(_reusable, (columns, exclude, describe)))
-    options = Options(scale=scale, cosine=request.cosine, types=types, use_all_columns=columns is not None)
+    options = Options(
+        scale=scale,
+        metric=metric if request.scoring_metric == "euclidean" else "euclidean",
+        types=types,
+        embedder=embedder,
+        use_all_columns=columns is not None,
+    )
     saved = None if like is None else _saved_model(like)
     with reporting(progress) as report:
         context = Context(checked_seed(random_state), thread_count(n_jobs), report)
         report("reading the table")
         dataset = Dataset.open(read(data, n_jobs=n_jobs), context, wanted=wanted, sample_weight=sample_weight)
-        earlier = Earlier.of(saved, dataset) if saved else None
+        dataset = dataset if vocabulary is None else dataset.with_vocabulary(vocabulary)
+        earlier = Earlier.of(saved, dataset, embedder, context) if saved else None
         prepared, selection = select(preprocess(dataset, options, context), request, context)
         fitter = Fitter(
-            dataset=dataset, data=prepared, selection=selection, request=request, earlier=earlier, context=context
+            dataset=dataset.with_values(prepared.values),
+            data=prepared,
+            selection=selection,
+            request=request,
+            earlier=earlier,
+            context=context,
         )
         fit = fitter.first(segments)
 
@@ -135,6 +156,8 @@ def estimate(
         "types": types,
         "exclude": exclude,
         "like": like,
+        "embedder": embedder,
+        "vocabulary": vocabulary,
         "sample_weight": sample_weight,
         "clusterer": clusterer,
     }

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from howmanyk.aliases import AnyClusterer, ColumnNames, Data, FilePath, Metric, Seed
+from howmanyk.aliases import AnyClusterer, AnyEmbedder, ColumnNames, Data, FilePath, Metric, Seed
 from howmanyk.estimation import estimate
 from howmanyk.models import Model
 from howmanyk.optional import require
@@ -43,7 +44,9 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         What some columns are, where the guess is wrong.
     like : path or Model, optional
         An earlier model, whose numbers and names the new clusters keep.
-    metric : str or callable, default "euclidean"
+    embedder : str, path, callable or object with `encode`, optional
+        What turns texts into vectors.
+    metric : str or callable, default "auto"
     clusterer : estimator or callable, optional
         What makes the labels.
     random_state : int, Generator or None, default 0
@@ -84,7 +87,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         describe: ColumnNames | None = None,
         types: TypeNames | None = None,
         like: FilePath | Model | None = None,
-        metric: Metric = "euclidean",
+        embedder: AnyEmbedder | None = None,
+        metric: Metric = "auto",
         clusterer: AnyClusterer | None = None,
         random_state: Seed = 0,
         n_jobs: int | None = None,
@@ -99,6 +103,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):
         self.describe = describe
         self.types = types
         self.like = like
+        self.embedder = embedder
         self.metric = metric
         self.clusterer = clusterer
         self.random_state = random_state
@@ -161,6 +166,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):
 
     def _validated(self, X: Data, reset: bool) -> Data:
         """A data frame goes through whole, since it may hold text and dates."""
+        if _are_texts(X):
+            return X
         if hasattr(X, "columns"):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(
@@ -175,4 +182,10 @@ class AutoCluster(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.metric == "precomputed"
         return tags
+
+
+def _are_texts(X: Data) -> bool:
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    return is_flat and isinstance(X, Iterable) and any(isinstance(cell, str) for cell in islice(X, 100))

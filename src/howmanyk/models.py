@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from howmanyk.aliases import Data, FilePath, Labels
+from msgspec import structs
+
+from howmanyk.aliases import AnyEmbedder, Data, FilePath, Labels
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io.sources import Source, read
@@ -13,6 +15,7 @@ from howmanyk.model import storage
 from howmanyk.model.cluster_model import joined
 from howmanyk.model.drift import NewRows, drift_notes
 from howmanyk.notes import Note
+from howmanyk.preprocessing.embedder import Embedder
 from howmanyk.progress import Report, reporting
 from howmanyk.threads import thread_count
 from howmanyk.views.profiles import Json
@@ -149,7 +152,7 @@ class Model:
         array([ 0, -1])
         """
         model, context = self.saved.model, Context(threads=thread_count(n_jobs))
-        return model.predict(model.open(read(rows, n_jobs=n_jobs), context), context)
+        return model.within(context).predict(model.open(read(rows, n_jobs=n_jobs), context), context)
 
     def assign(
         self,
@@ -186,7 +189,7 @@ class Model:
         with reporting(progress) as report:
             context = Context(threads=thread_count(n_jobs), report=report)
             dataset = model.open(read(rows, n_jobs=n_jobs), context)
-            new = NewRows.of(dataset, model, context)
+            new = NewRows.of(dataset, model.within(context) if dataset.in_memory else model, context)
             fits = model.row_fits(dataset, context) if membership and new.rows else (None, None)
         if not new.rows:
             raise InputError("the table has no rows")
@@ -218,13 +221,15 @@ class Model:
         storage.save(self.saved, Path(path).expanduser())
 
 
-def load(path: FilePath) -> Model:
+def load(path: FilePath, *, embedder: AnyEmbedder | None = None) -> Model:
     """Open a saved model. Loading runs no code from the file.
 
     Parameters
     ----------
     path : str or path
         A file from `Result.save` or ``--save``, of this release or an earlier one.
+    embedder : str, path, callable or object with `encode`, optional
+        For a model of texts: your own embedder again, or where the sentence model now is.
 
     Returns
     -------
@@ -242,4 +247,8 @@ def load(path: FilePath) -> Model:
     >>> howmanyk.load("model.json").k
     4
     """
-    return Model(storage.load(Path(path).expanduser()))
+    saved = storage.load(Path(path).expanduser())
+    if embedder is not None:
+        preprocessor = saved.model.preprocessor.with_embedder(Embedder.of(embedder))
+        saved = structs.replace(saved, model=structs.replace(saved.model, preprocessor=preprocessor))
+    return Model(saved)

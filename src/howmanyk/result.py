@@ -29,6 +29,7 @@ from howmanyk.views.findings import Findings
 from howmanyk.views.profiles import Json, overall_of, profiles_of
 from howmanyk.views.report.page import notebook_summary, page
 from howmanyk.views.terminal import summary
+from howmanyk.views.tree import Branch, tree_of
 
 if TYPE_CHECKING:
     from howmanyk.views.plots.canvas import Drawn, Panels
@@ -204,6 +205,22 @@ class Result(Findings):
         """
         return self.diagnostics.compare(self.compared_ks() if k is None else checked_ks(k))
 
+    def tree(self) -> list[Branch]:
+        """Give the clusters inside the coarser groups that they form, and with their finer parts, as `levels` has them.
+
+        Returns
+        -------
+        list of Branch
+            The coarsest level. Each has its `children`. With no other level, these are the clusters.
+
+        Examples
+        --------
+        >>> import howmanyk
+        >>> len(howmanyk.estimate("examples/customers.csv").tree())
+        4
+        """
+        return tree_of(self.diagnostics, self.levels)
+
     def rules(self) -> Rules:
         """Give a few thresholds for each cluster, in the table's own units, with how often they are right.
 
@@ -325,6 +342,7 @@ class Result(Findings):
             "profiles": profile.to_dict(),
             "overall": profile.overall.to_dict(),
             "comparison": [] if diagnostics.is_slow_to_refit else list(map(asdict, self.compare())),
+            "tree": list(map(asdict, self.tree())) if self.levels and not diagnostics.is_slow_to_refit else [],
             "suggested_segments": [one.to_dict() for one in suggested or []],
         }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.cluster import AgglomerativeClustering
 
 import howmanyk
@@ -61,6 +62,27 @@ def trips(rng, truth):
     }
 
 
+def texts(rng, truth):
+    subjects = np.array(
+        [["refund", "invoice", "card", "bill"], ["parcel", "late", "box", "van"], ["login", "reset", "code", "lock"]]
+    )
+    return {"body": [" ".join(["please", *rng.choice(subjects[one], 6)]) for one in truth]}
+
+
+def embedding(rng, truth):
+    rows = (8 * np.eye(16)[truth] + rng.normal(size=(len(truth), 16))) * rng.uniform(1, 9, (len(truth), 1))
+    return {"embedding": rows.round(2).tolist()}
+
+
+def points(rng, truth):
+    return 10 * np.eye(3)[truth] + rng.normal(size=(len(truth), 3))
+
+
+def distances(rng, truth):
+    first = points(np.random.default_rng(0), np.repeat([0, 1, 2], [30, 20, 10]))
+    return cdist(first if len(truth) > 100 else points(rng, truth), first)
+
+
 KINDS = {
     "german": (german, {}),
     "skewed": (skewed, {}),
@@ -71,6 +93,10 @@ KINDS = {
     "counts": (counts, {}),
     "trips": (trips, {"types": {"day": "date"}}),
     "sparse": (words, {"metric": "cosine"}),
+    "texts": (texts, {"embedder": "tfidf", "k": 3}),
+    "embedding": (embedding, {}),
+    "distances": (distances, {"metric": "precomputed"}),
+    "manhattan": (points, {"metric": "manhattan", "k": 3}),
 }
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 import howmanyk
 
 _FILE = "CSV or other text, Excel, Parquet, JSON Lines or .npy; a folder or pattern; or - for standard input"
-_TYPES = "what a column is: number, category, date, hour, weekday, month or degrees; or its levels in order, as S,M,L"
+_TYPES = (
+    "what a column is: number, category, text, date, hour, weekday, month or degrees; or its levels in order, as S,M,L"
+)
 
 
 def parse(words: list[str]) -> Namespace:
@@ -78,7 +80,7 @@ def _estimate_parser() -> ArgumentParser:
     add("--exclude", action="append", metavar="A,B", help="neither use nor show these columns")
     add("--types", type=_column_type, action="append", metavar="NAME=TYPE", help=_TYPES)
     add("--scale", default="auto", help="auto (the default), none, standard, robust or counts")
-    add("--metric", default="euclidean", help="euclidean (the default) or cosine")
+    add("--metric", default="auto", help="auto (the default), euclidean, cosine, precomputed, manhattan, jaccard, ...")
     add("--seed", type=int, default=0, help="the seed of the random choices (default 0)")
     add("--version", action="version", version=f"howmanyk {howmanyk.__version__}")
     return parser
@@ -112,6 +114,7 @@ def _add_table(parser: ArgumentParser) -> None:
     add("--labels", type=_path, metavar="OUT", help="write every row and column, plus `cluster`")
     add("--membership", action="store_true", help="add how well each row fits to --labels")
     _add_json(parser)
+    add("--embedder", metavar="NAME", help="for texts: tfidf, or an ONNX sentence model's name or folder")
     add("--jobs", type=int, metavar="N", help="the number of threads (default: every core)")
     add("--scheduler", metavar="ADDRESS", help="a Dask cluster whose workers can read the files")
     add = parser.add_argument_group("reading", "Each is worked out from the file unless given.").add_argument

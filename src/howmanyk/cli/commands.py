@@ -55,6 +55,7 @@ def estimate(options: Namespace) -> Printable:
             exclude=_names(options.exclude, source),
             describe=_names(options.describe, source),
             like=options.like,
+            embedder=options.embedder,
             metric=options.metric,
             random_state=options.seed,
             n_jobs=options.jobs,
@@ -97,7 +98,7 @@ class _WithRules:
 def assign(options: Namespace) -> howmanyk.Assignment:
     _check_outputs([options.file, options.model], [(options.labels, outputs.TABLES)])
     _check_labels_options(options)
-    model, source = howmanyk.load(options.model), _source(options)
+    model, source = howmanyk.load(options.model, embedder=options.embedder), _source(options)
     with _client(options.scheduler):
         rows = source.on_dask() if options.scheduler else source
         found = model.assign(rows, membership=options.membership, n_jobs=options.jobs, progress=True)

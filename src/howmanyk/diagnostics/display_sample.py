@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 
 import numpy as np
 
+from howmanyk.diagnostics.topics import Terms
 from howmanyk.io.dataset import Dataset
 from howmanyk.io.table import Role, Table
+from howmanyk.io.vectors import vector_columns
 from howmanyk.model.fitting import Fit
-from howmanyk.preprocessing.encoders import Dates, Periodic
+from howmanyk.optional import require
+from howmanyk.preprocessing.encoders import Dates, Distances, Embedding, Periodic, Text
 from howmanyk.preprocessing.fitting import Preprocessed
-from howmanyk.preprocessing.roles import has_few_levels, is_category
+from howmanyk.preprocessing.roles import has_few_levels, is_category, roles_of
 from howmanyk.transient import Transient
 
 DRAWN_ROWS = 4000
@@ -24,7 +28,7 @@ _CODED = (Role.CATEGORY_CODE, Role.UNRELATED_CATEGORY, Role.DERIVED, Role.DATE)
 class DisplaySample:
     """Its rows are shuffled, so the first few stand for them all."""
 
-    table: Table  # in its own units; of the text, only the categories
+    table: Table  # in its own units; of the text, only the categories and `texts`
     whole_rows: Transient[Table]  # with names and free text too
     positions: np.ndarray | None  # in the table, unless it is streamed
     matrix: np.ndarray  # the columns used, as they were clustered
@@ -37,6 +41,10 @@ class DisplaySample:
     set_aside: dict[str, Role]
     described: list[str]  # the caller's outcomes
     only_described: list[str]  # those of them that were not clustered
+    texts: list[str]  # the columns whose words describe the clusters
+    word_counts: Terms | None  # in their place, if the table itself counts words
+    row_names: str | None  # the column that names the rows of a matrix of distances
+    is_opaque: bool  # the rows were clustered on text, an embedding or distances, and on no column that can be shown
     is_whole: bool
 
     @classmethod
@@ -51,14 +59,18 @@ class DisplaySample:
             np.random.default_rng(seed),
         )
         chances = (weights > 0).astype(np.float64)
-        if chances.sum() > np.clip(_MOST_WHOLE_CELLS // len(whole.names), DRAWN_ROWS, _MOST_WHOLE_ROWS):
+        if chances.sum() > np.clip(
+            _MOST_WHOLE_CELLS // max(len(whole.names), data.values.shape[1]), DRAWN_ROWS, _MOST_WHOLE_ROWS
+        ):
             masses = np.bincount(labels + 1, weights)
             quotas = np.maximum(DRAWN_ROWS * masses / masses.sum(), _LEAST_PER_CLUSTER)
             quotas[0] = min(quotas[0], _MOST_OUTLIERS)
             chances = np.minimum(weights * (quotas / np.maximum(masses, 1e-300))[labels + 1], 1)
         rows = rng.permutation(np.flatnonzero(rng.random(len(chances)) < chances))
 
-        table = whole.take(rows, whole.names)
+        preprocessor = data.preprocessor
+        parts = {part for own in vector_columns(whole.numeric).values() for part in own}
+        table, texts = whole.take(rows, [name for name in whole.names if name not in parts]), _texts(whole, data)
         dates = {
             group.columns[0]: (group.encoder, data.values[rows, columns.start])
             for group, columns in data.preprocessor.value_slices()
@@ -68,24 +80,38 @@ class DisplaySample:
         categories = [
             name
             for name in table.names
-            if name not in dates and (has_few_levels(table, name) if name in coded else is_category(table, name))
+            if name not in (*dates, *texts)
+            and (has_few_levels(table, name) if name in coded else is_category(table, name))
         ]
         return cls(
-            table=table.without([name for name in table.others if name not in categories]),
+            table=table.without([name for name in table.others if name not in (*categories, *texts)]),
             whole_rows=Transient(table),
             positions=rows if dataset.in_memory else None,
             matrix=data.matrix(rows),
             labels=labels[rows],
             weights=weights[rows] / chances[rows],
-            columns=list(data.preprocessor.schema.positions) or table.names,
+            columns=table.names if preprocessor.schema.sparse else preprocessor.columns,
             categories=categories,
             periods=data.preprocessor.periods,
             dates=dates,
             set_aside=data.set_aside,
             described=source.described,
             only_described=source.only_described,
+            texts=texts,
+            word_counts=_word_counts(source, rows, dataset.vocabulary) if dataset.vocabulary else None,
+            row_names=next((name for name in table.others if name not in categories), None)
+            if preprocessor.takes_distances
+            else None,
+            is_opaque=all(isinstance(group.encoder, Text | Embedding | Distances) for group in preprocessor.groups),
             is_whole=len(rows) == np.count_nonzero(weights) and fit.rows == len(whole),
         )
+
+    @cached_property
+    def terms(self) -> Terms | None:
+        return Terms.of(self.table, self.texts) if self.texts else self.word_counts
+
+    def text(self, row: int) -> str:
+        return "".join(self.table.block(row, row + 1).texts(self.texts)[1].to_pylist())
 
     @cached_property
     def flags(self) -> set[str]:
@@ -103,3 +129,20 @@ class DisplaySample:
         }
         found |= {name: str(cells[row]) if cells[row].is_valid else None for name, cells in table.others.items()}
         return {name: found[name] for name in names if name in found}
+
+
+def _texts(table: Table, data: Preprocessed) -> list[str]:
+    """Those that were clustered; or else those to describe; or else those that stand beside an embedding."""
+    if clustered := data.preprocessor.columns_of(Text):
+        return clustered
+    if asked := [name for name in table.described if name in table.others]:
+        roles = roles_of(table.without([name for name in table.names if name not in asked]))
+        if free := [name for name in asked if roles[name] in (Role.FREE_TEXT, Role.TEXT)]:
+            return free
+    beside = [name for name, role in data.set_aside.items() if role is Role.FREE_TEXT]
+    return beside if data.preprocessor.columns_of(Embedding) and find_spec("sklearn") else []
+
+
+def _word_counts(table: Table, rows: np.ndarray, vocabulary: list[str]) -> Terms:
+    sparse = require("scipy.sparse", "sklearn", "a vocabulary")
+    return Terms(vocabulary, sparse.csr_array(table.numbers[rows] if table.sparse is None else table.sparse[rows]))

@@ -1,7 +1,7 @@
 """What each cluster is like, and what sets it apart."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -20,7 +20,7 @@ from howmanyk.wording import figure
 CLEAR = 0.45  # the strength from which a trait is worth a mention
 _FAINT, _MOST_FAINT = 0.15, 2  # a cluster with no clear trait gets a few from this strength
 _MIDDLE = 0.17  # how far from a half the mean rank of a "mid" cluster may be
-_MEASURED = (None, Role.MOSTLY_EMPTY)
+_MEASURED = (None, Role.MOSTLY_EMPTY, Role.BESIDE_TEXT)
 _MOST_COMPARED = 100  # columns; of more, only those that part the clusters best can be traits
 _MEMBERS = 3
 
@@ -45,6 +45,7 @@ class ClusterSummary:
     totals: dict[str, float] = field(default_factory=dict)  # the cluster's share of the column's sum
     ranks: dict[str, float] = field(default_factory=dict)  # the mean share of all rows below one of its own
     traits: list[Trait] = field(default_factory=list)  # the strongest first
+    words: list[str] = field(default_factory=list)  # that set its texts apart
     members: list[int] = field(default_factory=list)  # typical rows of the display sample
 
 
@@ -55,6 +56,7 @@ class Profiler:
         self._sample, table = sample, sample.table
         others = {*sample.categories, *sample.dates}
         self.measured = [n for n in table.numeric if n not in others and sample.set_aside.get(n) in _MEASURED]
+        self.measured = [] if sample.word_counts else self.measured
         self._levels = {name: table.categories(name)[1] for name in sample.categories}
 
     def telling(self, cut: Cut, count: int) -> list[str]:
@@ -75,11 +77,15 @@ class Profiler:
         shown = {*compared, *wanted}
         measured = [name for name in self.measured if name in shown]
         tally = Tally.of(sample.table, sample.weights, cut.labels, cut.k, sample.categories)
-        tally = tally if exact is None else Tally(exact.sums, tally.levels | exact.levels)
+        tally = tally if exact is None else replace(exact, levels=tally.levels | exact.levels)
         summaries = [
             ClusterSummary(cluster=number, size=size, share=size / rows, members=members)
             for number, size, members in zip(cut.numbers, cut.sizes, self._members(cut), strict=True)
         ]
+        for summary, words in zip(
+            summaries, sample.terms.distinguishing(cut.labels, cut.k) if sample.terms else [], strict=False
+        ):
+            summary.words.extend(words)
         self._add_ranks(summaries, cut, measured)
         self._add_sums(summaries, tally, measured)
         self._add_levels(summaries, tally)
@@ -92,15 +98,17 @@ class Profiler:
             summary.typical.update(typical)
             traits = [one for one in summary.traits if one.column in telling and cut.k > 1]
             traits.sort(key=lambda one: -one.strength)
-            faint = [one for one in traits[:_MOST_FAINT] if one.strength >= _FAINT]
+            faint = [one for one in traits[:_MOST_FAINT] if one.strength >= _FAINT and not sample.is_opaque]
             summary.traits[:] = [one for one in traits if one.strength >= CLEAR] or faint
         return summaries
 
     def _members(self, cut: Cut) -> list[list[int]]:
-        """The rows nearest to each cluster's mean."""
+        """The rows nearest to each cluster's mean, without copies."""
         matrix = self._sample.matrix / (np.abs(self._sample.matrix).max() or 1)
         means = np.nan_to_num(group_means(matrix, self._sample.weights, cut.labels, cut.k))
-        order = np.lexsort((squared_distances(matrix, means, cut.labels), cut.labels))
+        squares = squared_distances(matrix, means, cut.labels)
+        order = np.lexsort((squares, cut.labels))
+        order = order[np.append(True, np.diff(squares[order]).astype(bool) | np.diff(cut.labels[order]).astype(bool))]
         bounds = np.searchsorted(cut.labels[order], np.arange(cut.k + 1))
         return [order[bounds[at] : bounds[at + 1]][:_MEMBERS].tolist() for at in range(cut.k)]
 
@@ -125,11 +133,10 @@ class Profiler:
                     summary.traits.append(Trait(name, "high" if found.deltas[at, column] > 0 else "low", strength))
 
     def _add_sums(self, summaries: list[ClusterSummary], tally: Tally, measured: list[str]) -> None:
-        table = self._sample.table
         flags, plain = self._sample.flags, {name for name in measured if name not in self._sample.periods}
         means, sums = means_from(tally.sums), tally.sums[0]
         has_total = (sums >= 0).all(axis=0) & (sums.sum(axis=0) > 0) & np.isfinite(sums).all(axis=0)
-        for column, name in enumerate(table.numeric):
+        for column, name in enumerate(tally.numeric):
             for at, summary in enumerate(summaries if name in plain or name in flags else []):
                 if not np.isfinite(mean := float(means[at, column])):
                     continue

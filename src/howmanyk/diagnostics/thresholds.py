@@ -45,8 +45,8 @@ class Rule:
 
 def find_rules(sample: DisplaySample, preprocessor: Preprocessor, cut: Cut, telling: list[str]) -> list[Rule]:
     """No row meets two of them. Of the measured columns, only the `telling` ones are used."""
-    if preprocessor.schema.sparse:
-        raise InputError("the clusters of a sparse matrix have no rules in its own columns")
+    if preprocessor.schema.sparse or sample.is_opaque:
+        raise InputError("clusters of texts, embeddings, distances or a sparse matrix have no rules; save the model")
     columns = [_column(sample, preprocessor, name) for name in sample.columns if _is_usable(sample, name, telling)]
     if not columns:
         raise InputError("no column that was clustered can be put in a rule")

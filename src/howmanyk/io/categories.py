@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.io.numbers import tidied
-from howmanyk.io.spelling import ALSO_LEVELS, DATE, MISSING, tidy
+from howmanyk.io.spelling import ALSO_LEVELS, COMMONLY_MISSING, DATE, MISSING, tidy
 from howmanyk.io.table import Role
 
 _MISSING = tuple(word for word in MISSING if word not in ALSO_LEVELS)
@@ -25,6 +25,19 @@ def levels_of(cells: ArrowArray) -> tuple[np.ndarray, list[str]]:
     codes = pc.index_in(keys, levels).fill_null(-1).take(pc.index_in(text, spellings))
     firsts = spellings.take(pc.index_in(levels, keys)).to_pylist()
     return codes.to_numpy().astype(np.intp), [cell.strip() for cell in firsts]
+
+
+def texts_of(columns: list[ArrowArray]) -> tuple[np.ndarray, ArrowArray]:
+    """Codes and the different texts, in the order of their first rows."""
+    kind = pa.large_string()
+    parts = [pc.utf8_trim_whitespace(cells.cast(kind)) for cells in columns]
+    parts = [
+        pc.if_else(pc.is_in(cells, pa.array(COMMONLY_MISSING, kind)), None, cells).fill_null("") for cells in parts
+    ]
+    joined = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*parts, pa.scalar("\n", kind)))
+    texts = pc.unique(joined)
+    texts = texts.filter(pc.not_equal(texts, ""))
+    return pc.index_in(joined, texts).fill_null(-1).to_numpy().astype(np.intp), texts
 
 
 def role_of_text(cells: ArrowArray) -> Role:

@@ -87,12 +87,24 @@ def check_finite(table: Table, names: list[str], values: np.ndarray, allow_missi
 
 
 def check_distances(matrix: np.ndarray) -> None:
+    if problem := distances_problem(matrix):
+        raise InputError(problem)
+
+
+def distances_problem(matrix: np.ndarray) -> str | None:
+    """Why this is no matrix of distances. Rows and columns count from 0."""
     if matrix.shape[0] != matrix.shape[1]:
-        raise InputError(f"a matrix of distances must be square; this one is {matrix.shape[0]} by {matrix.shape[1]}")
-    slack = 1e-5 * np.abs(matrix).max()
-    bad = (matrix < -slack) | (np.abs(matrix - matrix.T) > slack) | np.diag(matrix.diagonal() > slack)
-    if bad.any():
-        row, column = divmod(int(bad.argmax()), len(matrix))
-        raise InputError(
-            f"distances must be symmetric, not negative, and 0 on the diagonal; see row {row}, column {column}"
-        )
+        return f"a matrix of distances must be square; this one is {matrix.shape[0]} by {matrix.shape[1]}"
+    slack = 1e-5 * max(matrix.max(), -matrix.min())
+    if matrix.min() < -slack:
+        row, column = divmod(int(matrix.argmin()), len(matrix))
+        return f"distances cannot be negative; row {row}, column {column} holds {matrix[row, column]:.6g}"
+    if matrix[row := int(matrix.diagonal().argmax()), row] > slack:
+        return f"distances must be 0 on the diagonal; row {row}, column {row} holds {matrix[row, row]:.6g}"
+    for start in range(0, len(matrix), 256):  # a strip at a time, so that no copy of the whole is made
+        differs = np.abs(matrix[start : start + 256] - matrix[:, start : start + 256].T) > slack
+        if differs.any():
+            row, column = divmod(start * len(matrix) + int(differs.argmax()), len(matrix))
+            cells = f"{matrix[row, column]:.6g}, and its mirror {matrix[column, row]:.6g}"
+            return f"distances must be symmetric; row {row}, column {column} holds {cells}"
+    return None

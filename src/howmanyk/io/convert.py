@@ -1,5 +1,6 @@
 """Bring a sheet's columns to three types: floats, text and dates."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,11 @@ import pyarrow.compute as pc
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.io.sheet import Sheet, check_width
+from howmanyk.io.spelling import COMMONLY_MISSING
+from howmanyk.io.vectors import SHORTEST
 
+_LONG_LIST = re.compile(rf"\s*\[\s*(?:[-+.\deE]+[\s,]+){{{SHORTEST - 1}}}")
+_SEEN_CELLS = 50
 _MOST_STRING_BYTES = 2**30  # Arrow's ordinary strings end at twice this
 _NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal, pa.types.is_null)
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
@@ -78,18 +83,32 @@ def _flattened(name: str, cells: ArrowArray) -> Iterator[tuple[str, ArrowArray]]
         yield name, cells
 
 
+def _spelt_lists(cells: ArrowArray) -> ArrowArray:
+    """Text such as "[0.1, 0.2, ...]" or "[0.1 0.2 ...]" as lists, if it is long enough for an embedding."""
+    if not any(cell and _LONG_LIST.match(cell) for cell in cells[:_SEEN_CELLS].to_pylist()):
+        return cells
+    inner = pc.utf8_trim(cells.cast(pa.large_string()), "[] \t\r\n")
+    inner = pc.if_else(pc.is_in(inner, pa.array([*COMMONLY_MISSING, "None"])), None, inner)
+    try:
+        return pc.ascii_split_whitespace(pc.replace_substring(inner, ",", " ")).cast(pa.list_(pa.float32()))
+    except pa.ArrowInvalid:
+        return cells
+
+
 def _vectors(cells: ArrowArray) -> np.ndarray | None:
     """A row of numbers for each cell, if the cells are lists of one length."""
+    cells = _spelt_lists(cells) if is_text(cells.type) else cells
     inner = cells.type.value_type if isinstance(cells.type, _LISTS) else pa.null()
     if not (pa.types.is_floating(inner) or pa.types.is_integer(inner)):
         return None
-    lengths = pc.unique(pc.list_value_length(cells)).drop_null().to_pylist()
-    if len(lengths) != 1 or not lengths[0]:
+    sizes = pc.list_value_length(cells).fill_null(0).to_numpy()  # an empty list is as good as none
+    lengths = np.unique(sizes[sizes > 0]).tolist()
+    if len(lengths) != 1:
         return None
     check_width(lengths[0])
     present = pc.list_flatten(cells).to_numpy(zero_copy_only=False).reshape(-1, lengths[0])
-    if not cells.null_count:
+    if sizes.all():
         return present
     vectors = np.full((len(cells), lengths[0]), np.nan, np.result_type(present, np.float32))
-    vectors[cells.is_valid().to_numpy(zero_copy_only=False)] = present
+    vectors[sizes > 0] = present
     return vectors

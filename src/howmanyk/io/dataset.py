@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from hashlib import sha256
@@ -35,6 +35,7 @@ class Dataset:
     table: Table | None  # every row if they are in memory, or else a sample if one was drawn
     notes: list[Note]  # on how the files were read
     cells: Cells | None = None  # of the table, with every column
+    vocabulary: list[str] | None = None  # the word of each column, for word counts
     fingerprint: bytes = b""  # of the numbers, if they may be the caller's own
 
     @classmethod
@@ -83,6 +84,16 @@ class Dataset:
     def sample_as(self, schema: Schema) -> Table:
         """The same rows, as another model reads them."""
         return schema.adapted_to(self.cells, self.source.decimal).parse(self.cells)
+
+    def with_vocabulary(self, vocabulary: Iterable[str] | Mapping[str, int]) -> Dataset:
+        words = sorted(vocabulary, key=vocabulary.__getitem__) if isinstance(vocabulary, Mapping) else list(vocabulary)
+        width = self.schema.width if self.schema.sparse else len(self.sample().numeric)
+        if len(words) != width:
+            raise InputError(f"got {len(words):,} words for {width:,} columns", keyword="vocabulary")
+        return replace(self, vocabulary=list(map(str, words)))
+
+    def with_values(self, values: np.ndarray) -> Dataset:
+        return replace(self, table=replace(self.sample(), values=values))
 
     def to_keep(self) -> Dataset:
         """Without the cells as they were spelt, which take room and hold the columns that were left out."""

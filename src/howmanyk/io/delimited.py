@@ -14,6 +14,7 @@ from howmanyk.errors import InputError
 from howmanyk.io.encoding import decoded, on_encoding
 from howmanyk.io.layout import HEAD_ROWS, Layout, body_of, find_layout
 from howmanyk.io.lines import cells_in, cut_at, line_bounds, positions_of, quotes_enclose_cells, records
+from howmanyk.io.prose import is_one_column_of_prose, is_quoted_as_csv, read_lines
 from howmanyk.io.separator import separator_of
 from howmanyk.io.sheet import Even, Hints, Sheet, Text
 from howmanyk.io.spelling import CellKind, kind_of
@@ -26,7 +27,10 @@ _MOST_LINES_BY_CHANCE = 4  # of a cell, that each hold as many separators as a r
 
 
 def read_delimited(raw: memoryview, hints: Hints) -> Sheet:
-    columns, layout, text = split(raw, hints)
+    content, encoding, _ = text_of = decoded(raw, hints.encoding)
+    if hints.separator is None and is_one_column_of_prose(content) and not is_quoted_as_csv(content):
+        return read_lines(content, hints.header, on_encoding(encoding))
+    columns, layout, text = _split(*text_of, hints, None)
     columns, positions, notes = body_of(columns, layout)
     notes = on_encoding(text.encoding) + layout.notes + notes
     return Sheet(layout.headers, columns, positions, text, notes, separator=text.separator)
@@ -34,7 +38,12 @@ def read_delimited(raw: memoryview, hints: Hints) -> Sheet:
 
 def split(raw: memoryview, hints: Hints, layout: Layout | None = None) -> tuple[list[ArrowArray], Layout, Text]:
     """Every row below the header. A piece of a file is given that file's layout."""
-    content, encoding, has_mark = decoded(raw, hints.encoding)
+    return _split(*decoded(raw, hints.encoding), hints, layout)
+
+
+def _split(
+    content: memoryview, encoding: str, has_mark: bool, hints: Hints, layout: Layout | None
+) -> tuple[list[ArrowArray], Layout, Text]:
     separator = separator_of(content, hints.separator)
     layout = layout or layout_of(content, separator, hints.header)
     offset = sum(map(len, islice(records(content, separator), layout.start)))

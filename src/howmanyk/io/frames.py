@@ -18,6 +18,7 @@ from howmanyk.io.python_cells import as_text, column_of, is_too_sparse, values_u
 from howmanyk.io.sheet import Sheet, check_width
 from howmanyk.io.spelling import CellKind, kind_of
 
+_JUDGED_ROWS = 9
 _UNNAMED_INDEX = r"__index_level_\d+__|__null_dask_index__"  # these outlive the metadata when other tools copy a file
 
 
@@ -113,8 +114,8 @@ def from_rows(rows: Sequence[Sequence[object]], header: bool | None) -> Sheet:
     check_width(width := max(lengths))
     if is_too_sparse(width * len(rows), sum(lengths)):
         raise InputError(f"record {lengths.index(width) + 1} has {width:,} values, far more than the others")
-    first, last = ([as_text(value) for value in rows[at]] for at in (0, -1))
-    has_numbers = any(kind_of(cell) is CellKind.NUMBER for cell in last)
+    first, last = [as_text(value) for value in rows[0]], rows[1:][-_JUDGED_ROWS:]
+    has_numbers = 2 * sum(any(kind_of(as_text(value)) is CellKind.NUMBER for value in row) for row in last) > len(last)
     if header or (header is None and has_numbers and all(kind_of(cell) is CellKind.WORD for cell in first)):
         return from_values(first + [""] * (width - len(first)), (column[1:] for column in zip_longest(*rows)))
     return from_values(None, zip_longest(*rows))

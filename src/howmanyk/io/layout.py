@@ -24,6 +24,7 @@ _UNITS = (
 _MOST_FOOTNOTES = 20
 _NAMES_SEEN = 50
 _SENTENCE_WORDS = 6
+_NAME_WORDS, _NAME_LETTERS = 3, 40
 _FOOTNOTE = (
     r"[*†‡©]|# |\(\d+ rows?\b|(generated|exported|printed|created) (on|by|at|from)\b"
     r"|(data )?(sources?|notes?|nb|quellen?|hinweis|stand|fuente|fonte|notas?|bron|generated|exported) ?:"
@@ -77,6 +78,8 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     first = next((at for at in records if is_data(at) and not _numbers_the_columns(head, at, records, numeric)), None)
     if first is None:  # no numbers to go by
         top = next((at for at in records if fill(at) >= 0.7), records[0])
+        if header is None and width == 1 and not names_a_column(head[top][0]) and len(head[top]) == 1:
+            header = False  # a list of texts
         above, first = [at for at in records if at <= top], top if header is False else top + 1
     else:
         above = [at for at in records if at < first]
@@ -114,6 +117,13 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     width = max(width, len(headers))
     start = max(best, *skipped, 0) + 1
     return Layout(headers + [""] * (width - len(headers)), best, start, width, has_row_names, _on_skipped(skipped))
+
+
+def names_a_column(cell: str) -> bool:
+    """A few words, and no sentence."""
+    return (
+        len(cell.split()) <= _NAME_WORDS and len(cell) <= _NAME_LETTERS and not cell.rstrip().endswith((".", "!", "。"))
+    )
 
 
 def _ends_in_a_letter(row: list[str], column: int) -> bool:

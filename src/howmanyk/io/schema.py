@@ -12,6 +12,7 @@ from howmanyk.io.column_filter import EVERY_COLUMN, ColumnFilter, find_name
 from howmanyk.io.number_formats import NumberFormat
 from howmanyk.io.sheet import Cells, Sheet, check_width, is_sparse
 from howmanyk.io.table import Table
+from howmanyk.io.vectors import as_wholes
 from howmanyk.stored import Stored, check
 from howmanyk.wording import counted, listed
 
@@ -39,10 +40,11 @@ class Schema(Stored, frozen=True):
     def locate(self, names: list[str], named: bool) -> dict[str, int]:
         """Where our columns are among those of new rows: found by name or, failing names, by position."""
         where = {name: at for at, name in enumerate(names)}
-        if named and (self.named or self.positions.keys() <= where.keys()):
+        is_bare = as_wholes(names) == ["0"]  # as a pandas series with no name
+        if named and not is_bare and (self.named or self.positions.keys() <= where.keys()):
             found = {name: name if name in where else find_name(name, names) for name in self.positions}
             if absent := sorted(name for name, match in found.items() if match is None):
-                raise InputError(f"the new rows lack {listed(list(map(repr, absent)))}")
+                raise InputError(f"the new rows lack {listed(list(map(repr, as_wholes(absent))))}")
             return {name: where[match] for name, match in found.items() if match is not None}
         if len(names) == self.width:
             return self.positions

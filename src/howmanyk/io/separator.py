@@ -8,6 +8,7 @@ import clevercsv
 
 from howmanyk.errors import InputError
 from howmanyk.io.lines import QUOTED, records
+from howmanyk.io.prose import is_one_column_of_prose, is_quoted_as_csv
 from howmanyk.io.spelling import CellKind, kind_of
 
 _SEPARATORS = ",;\t| "
@@ -23,6 +24,9 @@ def separator_of(content: memoryview, named: str | None) -> str:
         return separator
     if told := re.match(rb'"?sep=([\t !#-~])"?[^\w\r\n]*[\r\n]', content):
         return told[1].decode()
+    if is_one_column_of_prose(content):
+        return "," if is_quoted_as_csv(content) else "\t"
+
     # What a quoted cell holds says nothing about the separator.
     head = islice(records(content, _SEPARATORS), _SEEN_RECORDS)
     lines = [re.sub(QUOTED, '"x"', record.decode().rstrip("\r\n").replace("\0", "")) for record in head] or [""]

@@ -22,6 +22,8 @@ class Role(Enum):
     COUNTER = "a row counter"
     DATE = "a date"
     TEXT = "text"
+    FREE_TEXT = "free text"
+    BESIDE_TEXT = "not part of the text or embedding"
     CATEGORY = "a category"
     CATEGORY_CODE = "a category code"
     UNRELATED_CATEGORY = "a category that goes with no other column"
@@ -55,6 +57,7 @@ class Table:
     records: np.ndarray | None = None  # each row's position in its file, from 0 and counting every row of it
     described: list[str] = field(default_factory=list)  # the columns that the caller wants shown by cluster
     only_described: list[str] = field(default_factory=list)  # those of them that must not be clustered
+    values: np.ndarray | None = None  # as the model that is being fitted reads them; texts are slow to read twice
     drawn_from: int = 0  # for a sample of a streamed table, the rows of that table
 
     def __len__(self) -> int:
@@ -88,6 +91,12 @@ class Table:
         levels, codes = np.unique(values, return_inverse=True)
         return np.where(np.isnan(values), -1, codes), [f"{level:.15g}" for level in levels[~np.isnan(levels)]]
 
+    def texts(self, names: list[str]) -> tuple[np.ndarray, ArrowArray]:
+        """Each row's text, or -1 if it has none, and the different texts. Several columns are joined by lines."""
+        from howmanyk.io.categories import texts_of
+
+        return texts_of([self.others[name] for name in names])
+
     def block(self, start: int, stop: int) -> Table:
         """A block of rows, without a copy."""
         if start == 0 and stop >= len(self):
@@ -103,19 +112,21 @@ class Table:
             sparse=None if self.sparse is None else self.sparse[rows],
             sample_weight=None if self.sample_weight is None else self.sample_weight[rows],
             strays=strays,
+            values=None if self.values is None else self.values[rows],
             records=np.arange(start - 1, min(stop, len(self)) - 1) if self.records is None else self.records[rows],
         )
 
     def without(self, names: list[str]) -> Table:
         if not names:
             return self
-        numeric = [name for name in self.numeric if name not in names]
+        dropped = set(names)
+        numeric = [name for name in self.numeric if name not in dropped]
         return replace(
             self,
-            names=[name for name in self.names if name not in names],
+            names=[name for name in self.names if name not in dropped],
             numeric=numeric,
             numbers=self.select(numeric),
-            others={name: cells for name, cells in self.others.items() if name not in names},
+            others={name: cells for name, cells in self.others.items() if name not in dropped},
         )
 
     def take(self, rows: np.ndarray, names: list[str]) -> Table:

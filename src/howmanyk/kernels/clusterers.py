@@ -1,7 +1,6 @@
 """What makes the partitions: our k-means, or the caller's own clusterer."""
 
 import copy
-import pickle
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +16,7 @@ from howmanyk.kernels.kmeans import kmeans
 from howmanyk.kernels.points import Float32Scaler, pack
 from howmanyk.kernels.polish import polish
 from howmanyk.kernels.search import QUICK, CentersByK, walk
+from howmanyk.plugins import can_be_pickled
 
 _SIZE_PARAMETERS = ("n_clusters", "n_components")
 
@@ -71,11 +71,7 @@ class ExternalClusterer:
 
     def __reduce__(self) -> tuple[type, tuple[AnyClusterer]]:
         """A result can be pickled even if its clusterer cannot."""
-        try:
-            pickle.dumps(self._clusterer)
-        except (pickle.PicklingError, AttributeError, TypeError):
-            return type(self), (_unpicklable,)
-        return type(self), (self._clusterer,)
+        return type(self), (self._clusterer if can_be_pickled(self._clusterer) else _unpicklable,)
 
     def threads(self, available: int) -> int:
         return 1  # the caller's code may not be safe on several

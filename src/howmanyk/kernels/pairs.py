@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from howmanyk.aliases import Metric
-from howmanyk.errors import InputError
 from howmanyk.kernels.jit import kernel
-from howmanyk.optional import require
+from howmanyk.kernels.metrics import distances_by, spread_for
 
 
 class PairCounts(NamedTuple):
@@ -36,14 +35,7 @@ def distances_between(X: np.ndarray, rows: np.ndarray, others: np.ndarray, metri
         apart = np.zeros((len(rows), len(others)))
         _add_squares(X[rows].astype(np.float64), np.array(X[others].T, np.float64, order="C"), apart)
         return np.sqrt(apart, out=apart)
-    metrics = require("sklearn.metrics", "sklearn", f"the metric {metric!r}")
-    try:
-        apart = metrics.pairwise_distances(X[rows], X[others], metric=metric).astype(np.float64)
-    except ValueError as error:
-        raise InputError(f"cannot use the metric {metric!r}: {error}") from error
-    if not np.isfinite(apart).all():
-        worst = rows[(~np.isfinite(apart)).sum(axis=1).argmax()]
-        raise InputError(f"the metric {metric!r} is not defined for row {worst}")
+    apart = distances_by(metric, X[rows], X[others], spread_for(X, metric))
     return np.where(rows[:, None] == others, 0, apart)
 
 

@@ -9,6 +9,7 @@ from howmanyk.kernels.clustering import group_means, order_by_size
 from howmanyk.kernels.distances import nearest, squares_to_own
 from howmanyk.kernels.points import Float32Scaler, middle_of, pack
 from howmanyk.preprocessing.imputation import filled_from_nearest, has_missing
+from howmanyk.selection.candidates import MANY_COLUMNS
 from howmanyk.selection.partition import Partition
 from howmanyk.selection.rules import AnyRule, NearestCenter
 from howmanyk.stored import Stored, check, check_shape
@@ -17,6 +18,7 @@ UNBOUNDED = 1e30  # beyond any scaled distance, and finite, so that JSON can hol
 _RIM = 0.65  # of the outlier radius: about four standard deviations
 _FEWEST_ROWS = 5  # to measure a spread on, and to average into a prototype
 _HEAVY_TAIL = 0.004  # of a cluster's rows lie past its rim; a normal one has a quarter of that or less
+_WITHIN_EDGE = 0.99
 _PROTOTYPES = 64
 _RARE_LEAD = 0.25  # of the squared distance between them; being rare, a cluster must be clearly the nearer
 
@@ -58,6 +60,8 @@ class Assigner(Stored, frozen=True):
             usual = float(np.median(np.concatenate(distances)))
             cores = [_outlier_radius(ordered, usual) for ordered in distances]
             radii = np.array([_with_tail(ordered, core, k) for ordered, core in zip(distances, cores, strict=True)])
+            if _are_directions(partition.rows):
+                radii = np.minimum(radii, [_edge(ordered) for ordered in distances])
             rims = np.array([min(_RIM * core, _rim(ordered)) for ordered, core in zip(distances, cores, strict=True)])
         return cls(
             scaler=partition.scaler,
@@ -163,6 +167,19 @@ def _outlier_radius(ordered: np.ndarray, usual: float) -> float:
         return UNBOUNDED
     median, upper = ordered[len(ordered) // 2], ordered[3 * len(ordered) // 4]
     return float(max(upper + 8 * (upper - median), 2.5 * upper, 2 * usual) * (1 + 4 / len(ordered)))
+
+
+def _are_directions(rows: np.ndarray) -> bool:
+    """As embeddings are: many columns, and every row of length 1."""
+    return rows.shape[1] >= MANY_COLUMNS and np.allclose(lengths(rows[:100].astype(np.float64)), 1, atol=0.01)
+
+
+def _edge(ordered: np.ndarray) -> float:
+    """Among directions nothing is very far. A row on another subject lies only just beyond a cluster's own."""
+    if len(ordered) < _FEWEST_ROWS:
+        return UNBOUNDED
+    spread = ordered[3 * len(ordered) // 4] - ordered[len(ordered) // 2]
+    return float((ordered[int(_WITHIN_EDGE * len(ordered))] + spread / 2) * (1 + 1 / len(ordered))) or UNBOUNDED
 
 
 def _rim(ordered: np.ndarray) -> float:

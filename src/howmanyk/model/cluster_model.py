@@ -69,6 +69,10 @@ class ClusterModel(Stored, frozen=True):
         numbers = np.append(np.array(self.numbers)[self.assigner.numbers], -1)
         return compact(numbers, self.numbers[-1])[clusters]
 
+    def within(self, context: Context) -> "ClusterModel":
+        preprocessor = self.preprocessor.within(context)
+        return self if preprocessor is self.preprocessor else structs.replace(self, preprocessor=preprocessor)
+
     def open(self, source: Source, context: Context) -> Dataset:
         return Dataset.open_like(source, self.preprocessor.schema, context)
 

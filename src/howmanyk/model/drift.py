@@ -12,7 +12,7 @@ from howmanyk.io.reservoir import Reservoir
 from howmanyk.io.table import Table
 from howmanyk.model.cluster_model import ClusterModel
 from howmanyk.notes import Note
-from howmanyk.preprocessing.encoders import Categories, Dates
+from howmanyk.preprocessing.encoders import Categories, Dates, Distances, Embedding
 from howmanyk.preprocessing.preprocessor import Preprocessor
 from howmanyk.stored import Stored, check
 
@@ -126,7 +126,10 @@ def _categories(preprocessor: Preprocessor) -> tuple[list[str], Categories]:
 
 def _measurements(preprocessor: Preprocessor) -> list[str]:
     encoded = {
-        name for group in preprocessor.groups if isinstance(group.encoder, Categories | Dates) for name in group.columns
+        name
+        for group in preprocessor.groups
+        if isinstance(group.encoder, Categories | Dates | Embedding | Distances)
+        for name in group.columns
     }
     return [name for name in preprocessor.schema.formats if name not in encoded]
 

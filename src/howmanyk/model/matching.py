@@ -1,13 +1,17 @@
 """Carry the numbers and names of an earlier model over to a new fit, and say what became of its clusters."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from howmanyk.aliases import AnyEmbedder
+from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io.dataset import Dataset
 from howmanyk.model.storage import SavedModel
+from howmanyk.preprocessing.embedder import Embedder
 
 _LEAST_SHARED = 0.25  # of a new cluster's rows, or of an earlier one's, for the one to follow from the other
 _MOSTLY_NEW = 0.5  # of a cluster's rows are outliers to the earlier model
@@ -37,10 +41,13 @@ class Earlier:
     positions: np.ndarray  # for each row of the new table's sample, its earlier cluster, or -1 if it fits none
 
     @classmethod
-    def of(cls, saved: SavedModel, dataset: Dataset) -> "Earlier":
+    def of(cls, saved: SavedModel, dataset: Dataset, embedder: AnyEmbedder | None, context: Context) -> "Earlier":
         model = saved.model
+        preprocessor = model.preprocessor.within(context)
+        if embedder is not None and not isinstance(embedder, str | os.PathLike):  # a saved model cannot hold it
+            preprocessor = preprocessor.with_embedder(Embedder.of(embedder))
         try:
-            found = model.assigner.assign(model.preprocessor.transform(dataset.sample_as(model.preprocessor.schema)))
+            found = model.assigner.assign(preprocessor.transform(dataset.sample_as(preprocessor.schema)))
         except InputError as error:
             raise InputError(f"the earlier model cannot label this table: {error.cause}", keyword="like") from error
         return cls(saved, np.where(found.is_far, -1, model.assigner.numbered(found.clusters)))

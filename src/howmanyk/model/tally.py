@@ -14,6 +14,7 @@ from howmanyk.kernels.clustering import group_sums
 class Tally:
     """The rows with no cluster come last, as one more group."""
 
+    numeric: list[str]
     sums: np.ndarray  # [2, group, numeric column]: of the values, and of the weights of those present
     levels: dict[str, dict[str, np.ndarray]]  # [column][tidy level][group], the weight
 
@@ -24,14 +25,14 @@ class Tally:
             codes, own = table.categories(name)
             masses = np.bincount((codes + 1) * (k + 1) + groups, weights, (len(own) + 1) * (k + 1))
             levels[name] = dict(zip(map(tidy, own), masses.reshape(-1, k + 1)[1:], strict=True))
-        return cls(group_sums(table.numbers, weights, groups, k + 1), levels)
+        return cls(table.numeric, group_sums(table.numbers, weights, groups, k + 1), levels)
 
     def merged(self, other: "Tally") -> "Tally":
         levels = {
             name: own | {level: masses + own.get(level, 0) for level, masses in other.levels[name].items()}
             for name, own in self.levels.items()
         }
-        return Tally(self.sums + other.sums, levels)
+        return Tally(self.numeric, self.sums + other.sums, levels)
 
     def in_order(self, clusters: np.ndarray) -> "Tally":
         order = np.append(clusters, len(clusters))
@@ -43,4 +44,4 @@ class Tally:
 
     def _regrouped(self, regroup: Callable[[np.ndarray], np.ndarray]) -> "Tally":
         levels = {name: {level: regroup(masses) for level, masses in own.items()} for name, own in self.levels.items()}
-        return Tally(np.array([regroup(part) for part in self.sums]), levels)
+        return Tally(self.numeric, np.array([regroup(part) for part in self.sums]), levels)

@@ -14,7 +14,7 @@ from howmanyk.wording import listed
 
 _PERIODS = {"hour": 24.0, "weekday": 7.0, "month": 12.0, "degrees": 360.0, "radians": 2 * np.pi}
 _DAY_FIRST = {"date": None, "day-first": True, "month-first": False}
-TYPES = ("number", "category", *_DAY_FIRST, *_PERIODS)
+TYPES = ("number", "category", "text", *_DAY_FIRST, *_PERIODS)
 
 TypeNames = Mapping[str, str | Sequence[str]]
 
@@ -40,6 +40,8 @@ class ColumnTypes:
                 raise InputError(
                     f"column {name!r} does not hold numbers, so it cannot be of the type {kind!r}", "types"
                 )
+            if name not in table.others and kind == "text":
+                raise InputError(f"column {name!r} holds numbers, so it cannot be of the type 'text'", "types")
             found.names[name] = kind
         return found
 
@@ -48,6 +50,9 @@ class ColumnTypes:
 
     def is_category(self, name: str) -> bool:
         return self.names.get(name) == "category"
+
+    def is_text(self, name: str) -> bool:
+        return self.names.get(name) == "text"
 
     def is_date(self, name: str) -> bool:
         return self.names.get(name) in _DAY_FIRST

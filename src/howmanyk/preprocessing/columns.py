@@ -25,18 +25,24 @@ _FEW_MEASUREMENTS = 4  # beside so few, a month or weekday with separate seasons
 _CATEGORIES = (Role.CATEGORY, Role.CATEGORY_CODE)
 
 
+class NoUsableColumnError(InputError):
+    """The table has neither measurements nor categories."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ChosenColumns:
     measurements: list[str] = field(default_factory=list)
     categories: list[str] = field(default_factory=list)
-    others: list[ColumnGroup] = field(default_factory=list)  # dates, places and what wraps; not yet scaled
+    others: list[ColumnGroup] = field(default_factory=list)  # embeddings, dates, places and what wraps; not yet scaled
+    texts: list[str] = field(default_factory=list)
     set_aside: dict[str, Role] = field(default_factory=dict)
     placeholders: dict[str, list[float]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
     @property
     def used(self) -> list[str]:
-        return [*self.measurements, *(name for group in self.others for name in group.columns), *self.categories]
+        others = [name for group in self.others for name in group.columns]
+        return [*self.measurements, *others, *self.texts, *self.categories]
 
     def with_categories(self, categories: list[str]) -> "ChosenColumns":
         set_aside = {name: role for name, role in self.set_aside.items() if name not in categories}
@@ -142,7 +148,7 @@ def _last_resort(table: Table, roles: dict[str, Role]) -> list[str]:
     if set(roles.values()) == {Role.CONSTANT} and numeric:
         return list(numeric)
     found = listed([f"{name!r} is {role.value}" for name, role in roles.items()])
-    raise InputError(f"no usable column: {found}. To use one anyway, name it", keyword="columns")
+    raise NoUsableColumnError(f"no usable column: {found}. To use one anyway, name it", keyword="columns")
 
 
 def _other_groups(

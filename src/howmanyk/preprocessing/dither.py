@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
-from howmanyk.preprocessing.encoders import Categories, Numbers
+from howmanyk.kernels.neighbours import nearest_neighbours
+from howmanyk.kernels.points import Float32Scaler, pack
+from howmanyk.preprocessing.encoders import Categories, Embedding, Numbers, Text
 from howmanyk.preprocessing.factors import Factors
 from howmanyk.preprocessing.imputation import filled_at_random
+from howmanyk.preprocessing.metrics import ON_DIFFERENCES
 from howmanyk.preprocessing.preprocessor import Preprocessor
 
 _DITHERED_COLUMNS = 32  # with more, no projection shows the lattice, and the noise would drown sparse data
 MOST_COARSE_LEVELS = 12
 _FINE_STEP = 0.1  # of a column's range
+_EVEN_STEPS = 0.35  # over the number of axes; for rows at random it is 0.5 to 0.7
 _FEW_MISSING = 0.05
 _NORMAL_STEP = 0.45  # normal noise of this many steps leaves no dip between two levels
 
@@ -38,6 +43,7 @@ class Dither:
     zero_spreads: np.ndarray  # [value], for normal noise on the zeros of a column that is mostly zeros
     is_coarse: np.ndarray  # [value]
     factors: Factors | None
+    blur: float = 0.0  # of normal noise on coordinates that came from words, or from distances that go in steps
 
     @classmethod
     def fit(
@@ -45,11 +51,14 @@ class Dither:
     ) -> "Dither":
         size, width = values.shape
         steps, zero_spreads, is_coarse = np.zeros(width), np.zeros(width), np.zeros(width, bool)
-        numeric = np.ones(width, bool)
+        numeric, metric_map = np.ones(width, bool), preprocessor.metric_map
+        is_plain = metric_map is not None and metric_map.metric.name not in ON_DIFFERENCES
         for group, columns in preprocessor.value_slices():
-            numeric[columns] = not isinstance(group.encoder, Categories)
+            numeric[columns] = not isinstance(group.encoder, Categories | Text | Embedding)
         n_levels = 1 + (np.diff(np.sort(values.T, axis=1), axis=1) > 0).sum(axis=1)
         is_coarse = numeric & (n_levels > 1) & (n_levels <= min(MOST_COARSE_LEVELS, size // 4))
+        if is_plain or preprocessor.takes_distances:
+            return cls(values, steps, zero_spreads, is_coarse, factors, _blur(preprocessor.encode(values)))
         if numeric.sum() > _DITHERED_COLUMNS:
             return cls(values, steps, zero_spreads, is_coarse, factors)
         for column in np.flatnonzero(numeric & (n_levels > 1) & (n_levels < 0.9 * (~np.isnan(values)).sum(axis=0))):
@@ -72,7 +81,14 @@ class Dither:
             else 0
         )
         is_coarse = (self.steps[self.steps > 0] > _FINE_STEP * spans).any()
-        return bool(is_coarse or self.zero_spreads.any() or self.factors or np.isnan(self.values).mean() > _FEW_MISSING)
+        is_blurred = self.blur and self.values.shape[1] <= _DITHERED_COLUMNS  # over many axes, draws are all alike
+        return bool(
+            is_coarse
+            or is_blurred
+            or self.zero_spreads.any()
+            or self.factors
+            or np.isnan(self.values).mean() > _FEW_MISSING
+        )
 
     def draw(self, preprocessor: Preprocessor, number: int) -> np.ndarray:
         """The encoded sample, with no ties and no missing values.
@@ -86,7 +102,7 @@ class Dither:
         for column in np.flatnonzero(self.zero_spreads):
             zeros = self.values[:, column] == 0
             values[zeros, column] = rng.normal(0, self.zero_spreads[column], zeros.sum())
-        matrix = preprocessor.encode(values)
+        matrix = structs.replace(preprocessor, metric_map=None).encode(values)
         if self.factors:  # the categories come last
             scores, weight = matrix[:, -len(self.factors.steps) :], preprocessor.groups[-1].weight
             noise = rng.standard_normal(scores.shape)
@@ -94,7 +110,20 @@ class Dither:
                 scores += _NORMAL_STEP * weight * self.factors.steps * noise
             else:
                 scores[:] = np.sqrt(np.square(np.nan_to_num(scores)).mean(axis=0)) * noise
-        return filled_at_random(matrix, matrix, rng)
+        matrix = filled_at_random(matrix, matrix, rng)
+        matrix = preprocessor.metric_map.apply(matrix) if preprocessor.metric_map else matrix
+        return matrix + self.blur * rng.standard_normal(matrix.shape) if self.blur else matrix
+
+
+def _blur(coordinates: np.ndarray) -> float:
+    """On a lattice, a row's two nearest others are often just as far, and a fair step away."""
+    places = np.unique(coordinates[~np.isnan(coordinates[:, 0])], axis=0)
+    if len(places) <= MOST_COARSE_LEVELS:  # a few repeated points
+        return 0.0
+    scaler = Float32Scaler.fit(places)
+    distances = nearest_neighbours(pack(places, None, scaler), 2, threads=1)[1].astype(np.float64) / scaler.factor
+    is_lattice = np.median(distances[:, 0] / np.maximum(distances[:, 1], 1e-300)) > 1 - _EVEN_STEPS / places.shape[1]
+    return _NORMAL_STEP * float(np.median(distances[:, 0])) if is_lattice else 0.0
 
 
 def mostly_zeros(values: np.ndarray) -> np.ndarray:

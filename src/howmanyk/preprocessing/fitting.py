@@ -1,11 +1,12 @@
 """Fit a preprocessor to a table, and draw the sample that k is chosen on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
 
+from howmanyk.aliases import Metric
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io.checks import check_size
@@ -13,21 +14,34 @@ from howmanyk.io.dataset import Dataset
 from howmanyk.io.table import Role, Table
 from howmanyk.notes import Note
 from howmanyk.preprocessing import notes
-from howmanyk.preprocessing.column_types import ColumnTypes, TypeNames
-from howmanyk.preprocessing.columns import ChosenColumns, choose_columns
+from howmanyk.preprocessing.choices import Options, choices_for
+from howmanyk.preprocessing.column_types import ColumnTypes
+from howmanyk.preprocessing.columns import ChosenColumns
 from howmanyk.preprocessing.dither import Dither
-from howmanyk.preprocessing.encoders import Categories, Counts, Dates, Numbers, Periodic, Places, SparsePCA
+from howmanyk.preprocessing.encoders import (
+    Categories,
+    Counts,
+    Dates,
+    Embedding,
+    Numbers,
+    Periodic,
+    Places,
+    SparsePCA,
+    Text,
+)
 from howmanyk.preprocessing.factors import Factors, fit_factors
 from howmanyk.preprocessing.imputation import filled_at_random, has_missing
+from howmanyk.preprocessing.metrics import MetricMap
 from howmanyk.preprocessing.preprocessor import ColumnGroup, Preprocessor
-from howmanyk.preprocessing.roles import is_category
+from howmanyk.preprocessing.roles import MOST_USED_LEVELS, is_category
 from howmanyk.preprocessing.sample import representative_rows, weighted_rows
-from howmanyk.preprocessing.scaling import check_scale, fit_scaling
+from howmanyk.preprocessing.scaling import Scaling, check_scale, fit_scaling
 from howmanyk.preprocessing.table_kinds import are_counts, are_on_one_scale
+from howmanyk.preprocessing.text_fitting import fit_text
 from howmanyk.sampling import in_canonical_order
 
 _ALIKE_SPREADS = 1.5  # within this ratio, standardising changes too little to be worth a second verdict
-_MOST_LEVELS = 200
+_TEXT_VARIANCE = 8  # beside other columns; it spreads over many coordinates, so it must weigh as several
 _UNRELATED_WEIGHT = 0.1  # of categories that go with nothing, beside other columns
 
 
@@ -71,27 +85,22 @@ class Preprocessed:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    scale: str = "auto"
-    cosine: bool = False
-    types: TypeNames | None = None
-    use_all_columns: bool = False
-
-
 def preprocess(dataset: Dataset, options: Options, context: Context) -> list[Preprocessed]:
     """One way to prepare the table; or two, the better first, where its categories could be used or not."""
     table = dataset.sample()
-    _check(table, options.scale)
+    _check(table, options)
     types = ColumnTypes.of(options.types, table)
-    clustered = table.without(table.only_described)
-    choices = choose_columns(clustered, types, options.use_all_columns) if table.sparse is None else [ChosenColumns()]
+    choices = choices_for(table.without(table.only_described), types, options)
     return [_fit(dataset, chosen, types, options, context) for chosen in choices]
 
 
-def _check(table: Table, scale: str) -> None:
-    check_scale(scale)
+def _check(table: Table, options: Options) -> None:
+    check_scale(scale := options.scale)
     check_size(table)
+    if table.sparse is not None and options.has_other_metric:
+        raise InputError(
+            f"a sparse matrix takes 'euclidean' or 'cosine'; make it dense for {options.metric!r}", "metric"
+        )
     if len(table) == 1:
         raise InputError("the table has only one row (1 sample); clustering needs at least two")
     if table.sparse is not None and scale not in ("auto", "none"):
@@ -102,29 +111,39 @@ def _fit(
     dataset: Dataset, chosen: ChosenColumns, types: ColumnTypes, options: Options, context: Context
 ) -> Preprocessed:
     table, rng = dataset.sample(), np.random.default_rng(context.seed)
+    cosine = options.metric == "cosine"
+    text = fit_text(table, chosen.texts, options.embedder, context)
     unscaled = Preprocessor(
         schema=dataset.schema.narrowed(chosen.used),
-        groups=_groups(table, chosen) or [ColumnGroup([], SparsePCA.fit(table, options.cosine, rng))],
-        unit_length=options.cosine,
+        groups=_groups(table, chosen, text.groups) or [ColumnGroup([], SparsePCA.fit(table, cosine, rng))],
+        unit_length=cosine,
         placeholders={name: found for name, found in chosen.placeholders.items() if name in chosen.used},
     )
-    values = unscaled.values(table)
+    values = unscaled.within(context).values(table)
     weights = _without_blank_rows(values, table.weights)
     distinct_rows, masses = in_canonical_order(values, weights, context.threads)
     rows, distinct = representative_rows(values, weights, distinct_rows, masses, rng), len(distinct_rows)
-    scale = "none" if options.cosine and options.scale == "auto" else options.scale  # centring would move the angles
+    scale = (
+        "none" if (cosine or options.needs_plain_values) and options.scale == "auto" else options.scale
+    )  # centring would move the angles
     # The scale belongs to the data, so it is fitted on rows that do not move with the seed.
     fixed = (
         representative_rows(values, weights, distinct_rows, masses, np.random.default_rng(0)) if context.seed else rows
     )
     preprocessor, factors = _scaled(unscaled, values[fixed], scale, types)
+    if options.has_other_metric:
+        preprocessor = _with_metric(preprocessor, values[fixed], options.metric)
     dither, exact = Dither.fit(preprocessor, values[rows], distinct, factors), preprocessor.encode(values[rows])
+    if text.blur and len(preprocessor.groups) == 1:
+        dither = replace(dither, blur=text.blur)
     sample = Sample(
         dithered=dither.draw(preprocessor, 0),
         exact=filled_at_random(exact, exact, np.random.default_rng(0)),
         distinct_rows=distinct,
         table_rows=table.drawn_from or len(table),
-        origin=Origin(len(chosen.categories) / values.shape[1], is_sparse=table.sparse is not None),
+        origin=Origin(
+            len(chosen.categories) / values.shape[1], is_sparse=table.sparse is not None or bool(chosen.texts)
+        ),
     )
     return Preprocessed(
         preprocessor=preprocessor,
@@ -134,23 +153,26 @@ def _fit(
         weighted_rows=weighted_rows(distinct_rows, masses, values.shape[1]),
         sample=sample,
         dither=dither,
-        other_scale=_other_scale(preprocessor, dither.values) if scale == "auto" else None,
+        other_scale=_other_scale(preprocessor, dither.values)
+        if scale == "auto" and not options.has_other_metric
+        else None,
         categories=chosen.categories,
         set_aside=chosen.set_aside,
         tallied=[name for name in table.described if is_category(table, name)],
         notes=[
             *dataset.notes,
             *notes.on_columns(table, chosen),
-            *notes.on_rows(values, weights, distinct, dither),
+            *text.notes,
+            *notes.on_rows(values, weights, distinct, dither, is_text=bool(chosen.texts)),
             *notes.on_encoding(preprocessor, scale, types, dither),
         ],
     )
 
 
-def _groups(table: Table, chosen: ChosenColumns) -> list[ColumnGroup]:
+def _groups(table: Table, chosen: ChosenColumns, text: list[ColumnGroup]) -> list[ColumnGroup]:
     """Measurements come first, and categories last."""
     groups = [ColumnGroup(chosen.measurements, Numbers())] if chosen.measurements else []
-    groups += chosen.others
+    groups += [*chosen.others, *text]
     if chosen.categories:
         levels = [_levels(table, name) for name in chosen.categories]
         groups.append(ColumnGroup(chosen.categories, Categories.unfitted(levels)))
@@ -159,9 +181,9 @@ def _groups(table: Table, chosen: ChosenColumns) -> list[ColumnGroup]:
 
 def _levels(table: Table, name: str) -> list[str]:
     levels = table.categories(name)[1]
-    if not 0 < len(levels) <= _MOST_LEVELS:
+    if not 0 < len(levels) <= MOST_USED_LEVELS:
         raise InputError(
-            f"column {name!r} has {len(levels):,} different values; a category may have 1 to {_MOST_LEVELS}"
+            f"column {name!r} has {len(levels):,} different values; a category may have 1 to {MOST_USED_LEVELS}"
         )
     return levels
 
@@ -190,6 +212,8 @@ def _scaled(
         elif isinstance(encoder, Dates):
             center = float(np.nan_to_num(np.fmin.reduce(values, axis=None)))
             encoder = structs.replace(encoder, center=center, spread=_deviation(encoder.encode(values)))
+        elif isinstance(encoder, Text | Embedding) and len(unscaled.groups) > 1:
+            weight = np.sqrt(_TEXT_VARIANCE).item() / _deviation(encoder.encode(values))
         elif isinstance(encoder, Categories):
             scales = [types.scale(name, levels) for name, levels in zip(group.columns, encoder.levels, strict=True)]
             factors = fit_factors(encoder.levels, scales, values, np.hstack(coordinates))
@@ -198,6 +222,15 @@ def _scaled(
         if len(groups) < len(unscaled.groups):
             coordinates.append(encoder.encode(values))
     return structs.replace(unscaled, groups=groups), factors
+
+
+def _with_metric(preprocessor: Preprocessor, sample: np.ndarray, metric: Metric) -> Preprocessor:
+    if metric == "haversine" and (np.nanmax(np.abs(sample), axis=0) > [np.pi / 2, 2 * np.pi]).any():  # in degrees
+        in_radians = Numbers(Scaling.linear(np.zeros(2), np.full(2, 180 / np.pi)))
+        preprocessor = structs.replace(preprocessor, groups=[ColumnGroup(preprocessor.groups[0].columns, in_radians)])
+    encoded = preprocessor.encode(sample)
+    metric_map = MetricMap.fit(filled_at_random(encoded, encoded, np.random.default_rng(0)), metric)
+    return structs.replace(preprocessor, metric_map=metric_map)
 
 
 def _for_numbers(sample: np.ndarray, scale: str, is_alone: bool) -> Numbers | Counts:

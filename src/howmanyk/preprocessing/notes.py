@@ -3,11 +3,22 @@
 import numpy as np
 
 from howmanyk.io.table import Role, Table
+from howmanyk.io.vectors import as_wholes
 from howmanyk.notes import Note, Option
 from howmanyk.preprocessing.column_types import ColumnTypes
 from howmanyk.preprocessing.columns import ChosenColumns
 from howmanyk.preprocessing.dither import Dither, mostly_zeros
-from howmanyk.preprocessing.encoders import Categories, Counts, Dates, Numbers, Periodic, Places
+from howmanyk.preprocessing.encoders import (
+    Categories,
+    Counts,
+    Dates,
+    Distances,
+    Embedding,
+    Numbers,
+    Periodic,
+    Places,
+    SparsePCA,
+)
 from howmanyk.preprocessing.imputation import has_missing
 from howmanyk.preprocessing.preprocessor import ColumnGroup, Preprocessor
 
@@ -19,7 +30,9 @@ def on_columns(table: Table, chosen: ChosenColumns) -> list[Note]:
     notes = list(table.notes)
     for role in dict.fromkeys(chosen.set_aside.values()):
         columns = [name for name, own in chosen.set_aside.items() if own is role]
-        notes += chosen.notes if role is Role.DERIVED else [Note("set_aside", role=role, columns=columns)]
+        notes += chosen.notes if role is Role.DERIVED else [Note("set_aside", role=role, columns=as_wholes(columns))]
+        if role is Role.FREE_TEXT and not any(isinstance(group.encoder, Embedding) for group in chosen.others):
+            notes.append(Note("unused_text", column=columns[0], option=Option("columns")))
     for name in chosen.used:
         if name in table.strays and table.drawn_from:  # the sample's rows are not the table's
             notes.append(Note("some_strays", column=name))
@@ -33,7 +46,7 @@ def on_columns(table: Table, chosen: ChosenColumns) -> list[Note]:
     return notes
 
 
-def on_rows(values: np.ndarray, weights: np.ndarray, distinct_rows: int, dither: Dither) -> list[Note]:
+def on_rows(values: np.ndarray, weights: np.ndarray, distinct_rows: int, dither: Dither, is_text: bool) -> list[Note]:
     notes = []
     if has_missing(values):
         absent = np.isnan(values)
@@ -41,7 +54,7 @@ def on_rows(values: np.ndarray, weights: np.ndarray, distinct_rows: int, dither:
         if n_incomplete := int(absent.any(axis=1).sum()) - n_blank:
             notes.append(Note("incomplete_rows", rows=n_incomplete))
         if n_blank:
-            notes.append(Note("blank_rows", rows=n_blank))
+            notes.append(Note("blank_texts" if is_text else "blank_rows", rows=n_blank))
     rows = np.count_nonzero(weights)
     if dither.is_coarse.all():
         notes.append(Note("discrete"))
@@ -66,8 +79,16 @@ def on_encoding(preprocessor: Preprocessor, scale: str, types: ColumnTypes, dith
                 notes.append(Note("place", columns=group.columns))
             case Dates(wraps=wraps):
                 notes.append(Note("time", column=group.columns[0], wraps=wraps))
-            case _:
+            case Embedding(unit_length=by_cosine):
+                notes.append(
+                    Note("embedding", column=as_wholes(group.columns)[0], size=len(group.columns), by_cosine=by_cosine)
+                )
+            case Distances():
+                notes.append(Note("distances", count=preprocessor.n_coordinates, option=Option("metric", "euclidean")))
+            case SparsePCA():
                 notes.append(Note("sparse_components", count=preprocessor.n_coordinates))
+    if preprocessor.metric_map:
+        notes.append(Note("other_metric", name=preprocessor.metric_map.metric.name, count=preprocessor.n_coordinates))
     if preprocessor.unit_length:
         notes.append(Note("unit_length"))
     return notes

@@ -6,6 +6,7 @@ import numpy as np
 
 from howmanyk.io.table import Role, Table
 from howmanyk.preprocessing.names import subject_of, words_of
+from howmanyk.preprocessing.text_columns import is_free_text
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "rownames", "rowid", "rowname", "pk"}
 _NUMBERING_WORDS = {"sku", "ssn", "isbn", "ean", "phone"}
@@ -29,7 +30,7 @@ _MEASURE_WORDS = {
     *("rating", "score", "size", "stars", "total", "years"),
 }
 _SAMPLE = 2000
-_MOST_LEVELS = 60
+_MOST_LEVELS, MOST_USED_LEVELS = 60, 200  # to describe a cluster by, and to cluster on
 _WIDEST = 100  # in a wider array, only the columns at its ends may be anything but data
 
 
@@ -146,4 +147,5 @@ def _has_levels_of_a_code(seen: np.ndarray, levels: np.ndarray) -> bool:
 def _role_of_text(table: Table, name: str) -> Role:
     from howmanyk.io.categories import role_of_text  # arrays of numbers never need Arrow
 
-    return role_of_text(table.others[name])
+    role = role_of_text(table.others[name])
+    return Role.FREE_TEXT if is_free_text(table, name, role) else role

@@ -35,10 +35,7 @@ class Communities:
         graph = _neighbour_graph(points, threads)
 
         def run(number: int) -> list[np.ndarray]:
-            rng, found = np.random.default_rng([seed, number]), [np.arange(graph.size)]
-            for resolution in (*_FINE_RESOLUTIONS, *_RESOLUTIONS):
-                found.append(communities(graph, resolution, rng, found[-1]))
-            return found[1:]
+            return _from_fine_to_coarse(graph, np.random.default_rng([seed, number]))
 
         runs = run_each(run, range(_RUNS), threads if graph.size > 500 else 1)
         n_fine, finest = len(_FINE_RESOLUTIONS), runs[0][0]
@@ -50,6 +47,18 @@ class Communities:
             finest=finest,
             finest_is_clear=graph.share_within(finest) >= _CLEAR_SHARE,
         )
+
+
+def about_k_communities(points: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    found = _from_fine_to_coarse(_neighbour_graph(points, threads=1), rng)
+    return min(found, key=lambda labels: abs(np.log((labels.max() + 1) / k)))
+
+
+def _from_fine_to_coarse(graph: WeightedGraph, rng: np.random.Generator) -> list[np.ndarray]:
+    found = [np.arange(graph.size)]
+    for resolution in (*_FINE_RESOLUTIONS, *_RESOLUTIONS):
+        found.append(communities(graph, resolution, rng, found[-1]))
+    return found[1:]
 
 
 def _neighbour_graph(points: np.ndarray, threads: int) -> WeightedGraph:

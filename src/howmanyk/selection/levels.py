@@ -10,13 +10,14 @@ from howmanyk.selection.posterior import Posterior
 _NESTED = 0.96  # of the rows stay with the rest of their finer cluster
 _NESTED_COMMUNITIES = 0.85  # their borders are less sharp
 _LIKELY = 0.15
+_MANY_CLUSTERS = 10
 
 
 def other_levels(posterior: Posterior) -> list[int]:
     """The coarser level at which the clusters fall into clear groups, and a likely finer level, where there are any."""
     if posterior.k == 1 or posterior.has_run_out:
         return []
-    return [*_coarser(posterior), *_finer(posterior)]
+    return [*(_coarser(posterior) or _coarser_communities(posterior)), *_finer(posterior)]
 
 
 def _share_nested(fine: np.ndarray, coarse: np.ndarray) -> float:
@@ -37,6 +38,21 @@ def _coarser(posterior: Posterior) -> list[int]:
         return is_apart and _share_nested(posterior.labels(posterior.k), posterior.labels(level)) >= _NESTED
 
     return sorted(filter(stands_out, range(2, k)), key=separation)[-1:]
+
+
+def _coarser_communities(posterior: Posterior) -> list[int]:
+    """Many topics often fall into a few subjects, with no gap between them."""
+    k, is_wide = posterior.k, posterior.prediction.geometry.rows.shape[1] >= MANY_COLUMNS
+    if not posterior.consensus or not is_wide or k < _MANY_CLUSTERS:
+        return []
+    nested = {
+        level: _share_nested(posterior.labels(k), one.labels)
+        for level, one in posterior.consensus.proposals.items()
+        if one.family is None and 3 <= level <= k / 2
+    }
+    return sorted(
+        (level for level, share in nested.items() if share >= _NESTED_COMMUNITIES), key=lambda level: abs(level - k / 3)
+    )[:1]
 
 
 def _finer(posterior: Posterior) -> list[int]:

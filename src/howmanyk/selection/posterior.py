@@ -55,7 +55,9 @@ class Posterior:
             first = Prediction.on(geometry, sample, context)
         network = _averaged(first, sample, redraw, context) if redraw else first.probabilities
         if first.has_run_out or (network[0] >= 0.5 and _is_clumped(first, sample)):
-            ks = np.arange(1.0, TOPS[-1] + 1)  # nothing singles out one k, so lean to the top with no peak
+            ks = np.arange(
+                1.0, min(TOPS[-1], sample.distinct_rows) + 1
+            )  # nothing singles out one k, so lean to the top with no peak
             return cls(
                 prediction=first, communities=None, consensus=None, probabilities=_normalised(ks**8), has_run_out=True
             )

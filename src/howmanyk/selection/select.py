@@ -10,6 +10,7 @@ from howmanyk.kernels.partitions import Partitions
 from howmanyk.methods.table import METHODS
 from howmanyk.notes import Note
 from howmanyk.preprocessing.fitting import Preprocessed
+from howmanyk.preprocessing.metrics import BUILT_IN
 from howmanyk.selection.classic import by_method, ks_to_survey, survey
 from howmanyk.selection.segmenter import Segmenter
 from howmanyk.selection.selection import Selection
@@ -26,12 +27,6 @@ class Request:
     min_size: float | None = None  # a share of the rows, or from 1 up a number of them
 
     def __post_init__(self) -> None:
-        if self.metric == "precomputed":
-            raise InputError("estimate needs the rows themselves; for distances use sweep or Sweep.from_labels")
-        if self.metric not in ("euclidean", "cosine") and not self.names_a_method:
-            raise InputError(
-                f"the verdict takes the metric 'euclidean' or 'cosine'; for {self.metric!r}, name a method too"
-            )
         if self.min_size is not None and (self.names_a_method or self.clusterer is not None):
             raise InputError("a named method or another clusterer makes its own sizes", keyword="min_size")
 
@@ -40,8 +35,9 @@ class Request:
         return self.method in METHODS
 
     @property
-    def cosine(self) -> bool:
-        return self.metric == "cosine"
+    def scoring_metric(self) -> Metric:
+        """A named method only scores by another metric. Every other one is built into the rows' coordinates."""
+        return self.metric if self.names_a_method and self.metric not in BUILT_IN else "euclidean"
 
 
 def select(choices: list[Preprocessed], request: Request, context: Context) -> tuple[Preprocessed, Selection]:
@@ -75,7 +71,7 @@ def cluster_all_rows(
         data.matrix(used),
         weights=data.weights[used],
         ks=ks,
-        metric="euclidean" if request.cosine else request.metric,  # the rows already have unit length
+        metric=request.scoring_metric,
         context=context,
         with_neighbours=with_neighbours,
     )

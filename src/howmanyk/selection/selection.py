@@ -85,7 +85,8 @@ class Selection:
             posterior, found = self.posterior, None
             if posterior and posterior.k > 1 and k <= self.distinct_rows:
                 is_plausible = k < posterior.k or self.probabilities.get(k, 0) >= PLAUSIBLE
-                if self.is_firm if k == posterior.k else is_plausible and has_clear_borders(posterior, k):
+                is_level = k in self.levels and self.sample.shape[1] >= MANY_COLUMNS
+                if self.is_firm if k == posterior.k else is_level or (is_plausible and has_clear_borders(posterior, k)):
                     found = posterior.partition(self.sample, k, self.context)
             self._natural[k] = found if found and self.is_usable(found) else None
         return self._natural[k]

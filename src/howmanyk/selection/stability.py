@@ -8,7 +8,10 @@ from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import adjusted_rand, best_jaccard
 from howmanyk.kernels.clusterers import Clusterer, ExternalClusterer
+from howmanyk.kernels.distances import nearest
+from howmanyk.kernels.points import pack
 from howmanyk.preprocessing.fitting import Sample
+from howmanyk.selection.communities import Communities, about_k_communities
 from howmanyk.selection.posterior import PLAUSIBLE, Posterior
 from howmanyk.selection.segmenter import RESAMPLED_SHARE, Segmenter
 from howmanyk.selection.selection import Selection
@@ -44,6 +47,9 @@ def stability(selection: Selection, labels: np.ndarray, k: int, is_cut: bool) ->
     posterior = selection.posterior
     if is_cut or posterior is None or posterior.has_run_out or by_kmeans.overall >= _AS_KMEANS:
         return by_kmeans
+    proposal = posterior.consensus.proposals.get(k) if posterior.consensus else None
+    if posterior.communities and proposal and proposal.family is None:
+        return Stability.of(labels, k, _by_communities(selection, posterior, posterior.communities, k))
     return Stability.of(labels, k, _by_verdict(selection, posterior, k))
 
 
@@ -51,6 +57,18 @@ def _by_clusterer(segmenter: Segmenter, clusterer: Clusterer, k: int) -> np.ndar
     most, compared = max(_SLOW_ROWS, _SLOW_ROWS_PER_CLUSTER * k), segmenter.rows[segmenter.compared]
     drawn = [segmenter.rows[segmenter.resample(number, most) > 0] for number in range(_SLOW_RESAMPLES)]
     return np.array([clusterer.refit(rows, [min(k, len(rows))], 0, compared).predicted[0] for rows in drawn])
+
+
+def _by_communities(selection: Selection, posterior: Posterior, communities: Communities, k: int) -> np.ndarray:
+    scaler, segmenter = posterior.prediction.geometry.axes.scaler, selection.segmenter
+    compared = pack(communities.projection.project(scaler.transform(segmenter.rows[segmenter.compared])))
+
+    def refit(number: int) -> np.ndarray:
+        rng = np.random.default_rng([3, number])
+        points = rng.permutation(communities.points)[: int(RESAMPLED_SHARE * len(communities.points))]
+        return about_k_communities(points, k, rng)[nearest(compared, points)[0]]
+
+    return np.array(run_each(refit, range(_SLOW_RESAMPLES), selection.context.threads))
 
 
 def _by_verdict(selection: Selection, posterior: Posterior, k: int) -> np.ndarray:

@@ -10,8 +10,9 @@ import numpy as np
 
 from howmanyk.diagnostics.cut import Cut
 from howmanyk.diagnostics.diagnostics import Diagnostics
+from howmanyk.diagnostics.display_sample import DisplaySample
 from howmanyk.diagnostics.profiles import ClusterSummary
-from howmanyk.views.sentences.descriptions import descriptions
+from howmanyk.views.sentences.descriptions import by_example, descriptions
 
 Json = dict[str, Any]  # as `json` accepts it
 _WIDEST_EXAMPLE = 100  # columns
@@ -45,6 +46,10 @@ class ClusterProfile(ClusterSummary):
         Its share of each column's sum, such as revenue.
     ranks : dict of {str: float}
         For each column, the mean share of all rows that lie below one of its own. A half is average.
+    words : list of str
+        For texts, the words and phrases that set it apart.
+    texts : list of str
+        And a few typical ones.
     examples : list of dict
         The cells of a few typical rows.
     members : list of int
@@ -54,12 +59,13 @@ class ClusterProfile(ClusterSummary):
     --------
     >>> import howmanyk
     >>> howmanyk.estimate("examples/customers.csv").profile()[2].description
-    'high age; low visits...'
+    'high age; mid basket and income; low visits'
     """
 
     name: str | None = None
     description: str = ""
     stability: float | None = None
+    texts: list[str]
     examples: list[dict[str, float | str | None]]
 
     @property
@@ -87,7 +93,8 @@ def profiles_of(
         profile = ClusterProfile(
             **vars(replace(summary, members=members)),
             name=cut.names.get(summary.cluster),
-            description=description,
+            description=by_example(summary, _row_names(sample, summary.members)) if sample.is_opaque else description,
+            texts=[text for text in map(sample.text, summary.members if sample.texts else []) if text],
             stability=None if np.isnan(stability) else float(stability),
             examples=[sample.cells(row, shown) for row in summary.members],
         )
@@ -95,9 +102,16 @@ def profiles_of(
     return profiles
 
 
+def _row_names(sample: DisplaySample, rows: list[int]) -> list[str]:
+    names = [sample.cells(row, [sample.row_names]).get(sample.row_names) for row in rows] if sample.row_names else []
+    if all(names) and names:
+        return list(map(str, names))
+    return [] if sample.positions is None or sample.texts else [f"row {row}" for row in sample.positions[rows]]
+
+
 def overall_of(diagnostics: Diagnostics, columns: Collection[str] = ()) -> ClusterProfile:
     summary = vars(replace(diagnostics.overall(columns), members=[]))
-    return ClusterProfile(**summary, name="all rows", description="all the rows", examples=[])
+    return ClusterProfile(**summary, name="all rows", description="all the rows", texts=[], examples=[])
 
 
 def tidy_records(profiles: Sequence[ClusterProfile], overall: ClusterProfile) -> list[Json]:

@@ -10,9 +10,11 @@ from howmanyk.views.profiles import ClusterProfile, overall_of, profiles_of
 from howmanyk.views.sentences.descriptions import outcome_in, value_in
 from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.sentences.rules import in_words
+from howmanyk.views.tree import Branch, tree_of
 from howmanyk.wording import counted, figure, listed, percent, printable, rate, shortened
 
 _MOST_CLUSTERS, _MOST_COLUMNS, _MOST_COMPARED = 12, 40, 8
+_MOST_TOPICS, _MOST_CHILDREN, _TEXT_WIDTH = 40, 3, 100
 _UNSURE = 0.5
 
 
@@ -49,14 +51,33 @@ def _profile_lines(profiles: Sequence[ClusterProfile]) -> list[str]:
         stability = "" if one.stability is None else f"{one.stability:.2f}"
         table.append([f"  {one.title}", f"{one.size:,}", f"{one.share:.0%}", stability, one.description])
     is_measured = any(one.stability is not None for one in profiles)
-    return _aligned([row if is_measured else row[:3] + row[4:] for row in table])
+    [head, *rows] = _aligned([row if is_measured else row[:3] + row[4:] for row in table])
+    lines, n_texts = [head], 2 if len(profiles) <= _MOST_CLUSTERS else 1
+    for one, row in zip(profiles, rows, strict=True):
+        lines += [row, *(f'      "{shortened(" ".join(text.split()), _TEXT_WIDTH)}"' for text in one.texts[:n_texts])]
+    return lines
+
+
+def _tree_lines(branches: list[Branch], indent: str = "  ") -> list[str]:
+    most = _MOST_TOPICS if any(one.cluster is not None or one.children for one in branches) else _MOST_CHILDREN
+    lines, shown = [], branches[:most]
+    for one in shown:
+        is_last = one is branches[-1]
+        one = one.children[0] if len(one.children) == 1 else one
+        title = " ".join(str(part) for part in (one.cluster, one.name) if part is not None)
+        lines.append(
+            f"{indent}{'`- ' if is_last else '|- '}{title}{' ' if title else ''}({rate(one.share)}) {one.description}"
+        )
+        lines += _tree_lines(one.children, indent + ("   " if is_last else "|  "))
+    return lines + ([f"{indent}`- and {len(branches) - most} more"] if len(branches) > most else [])
 
 
 def _cut_lines(findings: Findings, cut: Cut) -> list[str]:
     diagnostics = findings.diagnostics
-    profiles = profiles_of(diagnostics, cut, with_stability=True)[:_MOST_CLUSTERS]
+    most = _MOST_TOPICS if diagnostics.sample.terms else _MOST_CLUSTERS
+    profiles = profiles_of(diagnostics, cut, with_stability=True)[:most]
     lines = _profile_lines(profiles)
-    if rest := cut.sizes[_MOST_CLUSTERS:]:
+    if rest := cut.sizes[most:]:
         lines.append(f"  and {len(rest)} more, of {min(rest):,} to {max(rest):,} rows")
     overall = overall_of(diagnostics, diagnostics.sample.described)
     if outcomes := [name for name in diagnostics.sample.described if name in overall.typical]:
@@ -84,6 +105,9 @@ def summary(findings: Findings) -> str:
         lines += [f"Of {counted(findings.rows, 'row')}:", *_cut_lines(findings, diagnostics.cut())]
     else:
         lines.append(f"Size: {findings.sizes[0]:,} of {counted(findings.rows, 'row')}")
+    if findings.levels and findings.k <= _MOST_TOPICS and not diagnostics.is_slow_to_refit:
+        level = findings.levels[0]  # three levels would fill the screen
+        lines += [f"Levels, at k = {listed(sorted([findings.k, level]))}:", *_tree_lines(tree_of(diagnostics, [level]))]
     lines += _bullets("Since the earlier model:", findings.changes_in_words)
     lines += _bullets("Why:", findings.reasons)
     if suggested:

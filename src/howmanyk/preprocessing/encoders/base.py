@@ -32,3 +32,13 @@ class Encoder(Stored, frozen=True, tag_field="kind"):
     def check(self, columns: list[str], schema: Schema) -> None:
         """Raise ValueError unless it suits these columns."""
         check(bool(columns) and set(columns) <= schema.formats.keys(), "a numeric column has no number format")
+
+
+def of_unit_length(rows: np.ndarray) -> np.ndarray:
+    """A row's missing values are taken to be as large as those that it has."""
+    squares = np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+    if len(incomplete := np.flatnonzero(np.isnan(squares))):
+        partial = rows[incomplete].astype(np.float64)
+        present = np.maximum((~np.isnan(partial)).sum(axis=1), 1)
+        squares[incomplete] = np.nansum(np.square(partial), axis=1) * rows.shape[1] / present
+    return rows * (1 / np.sqrt(np.where(squares > 0, squares, 1))).astype(rows.dtype)[:, None]

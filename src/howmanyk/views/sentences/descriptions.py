@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from howmanyk.diagnostics.profiles import CLEAR, ClusterSummary, Trait
 from howmanyk.wording import figure, listed, rate, shortened
 
-_MOST_CONTRASTS = 2
+_MOST_CONTRASTS, _MOST_WORDS = 2, 6
 _YES = {"1", "yes", "y", "true"}
 
 
@@ -31,6 +31,14 @@ def descriptions(clusters: Sequence[ClusterSummary], outcomes: Sequence[str] = (
     return ["; ".join(own) or plain for own in parts]
 
 
+def by_example(cluster: ClusterSummary, examples: list[str]) -> str:
+    """For clusters of texts, embeddings or distances, which no column need tell apart."""
+    parts = _parts(cluster)
+    if not cluster.words and examples:
+        parts.append(f"around {listed([shortened(one) for one in examples])}")
+    return "; ".join(parts) or "no word or column sets it apart"
+
+
 def _cited(cluster: ClusterSummary) -> list[Trait]:
     most = {("mostly",): 2, ("around",): 2, ("high", "low", "mid"): 4}
     return [one for kinds, count in most.items() for one in [t for t in cluster.traits if t.kind in kinds][:count]]
@@ -38,12 +46,13 @@ def _cited(cluster: ClusterSummary) -> list[Trait]:
 
 def _gist(cluster: ClusterSummary) -> list[str]:
     """The same words in another order tell nothing apart."""
-    return [f"{one.kind} {one.column} {one.level}" for one in _cited(cluster)]
+    return [*cluster.words[:_MOST_WORDS], *(f"{one.kind} {one.column} {one.level}" for one in _cited(cluster))]
 
 
 def _parts(cluster: ClusterSummary) -> list[str]:
     cited = _cited(cluster)
-    parts = [_of_a_level(one.column, one.level, one.share) for one in cited if one.kind == "mostly"]
+    parts = [", ".join(cluster.words[:_MOST_WORDS])] if cluster.words else []
+    parts += [_of_a_level(one.column, one.level, one.share) for one in cited if one.kind == "mostly"]
     parts += [f"{shortened(one.column)} around {one.level}" for one in cited if one.kind == "around"]
     measured = [one for one in cited if one.kind in ("high", "low", "mid")]
     for kind in dict.fromkeys(one.kind for one in measured):

@@ -1,6 +1,7 @@
 """Notes on what was done to the columns."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from howmanyk.wording import counted, listed
 
@@ -8,6 +9,19 @@ from howmanyk.wording import counted, listed
 def _derived(derived: dict[str, list[str]]) -> str:
     columns = [f"{name} (from {listed(sources, 3)})" for name, sources in derived.items()]
     return f"Set aside as derived from other columns: {listed(columns, 8)}."
+
+
+def _quoted(columns: list[str]) -> str:
+    return listed(list(map(repr, columns)))
+
+
+def _axes(count: int) -> str:
+    return "1 axis" if count == 1 else f"{count} axes"
+
+
+def _model(name: str) -> str:
+    """A folder's place is no business of a report's readers."""
+    return Path(name).name if Path(name).is_absolute() else name
 
 
 SENTENCES: dict[str, Callable[..., str]] = {
@@ -50,6 +64,29 @@ SENTENCES: dict[str, Callable[..., str]] = {
     "sparse_components": lambda count: (
         f"Clustered the sparse rows on their {count} leading components, which profiles show."
     ),
+    "by_words": lambda columns, suggests_a_model: (
+        f"Compared the texts in {_quoted(columns)} by their words (TF-IDF)."
+        + (" The extra [text] adds a sentence model, which does better." if suggests_a_model else "")
+    ),
+    "by_embedder": lambda columns, name, option: (
+        f"Compared the texts in {_quoted(columns)} by the given embedder."
+        if name is None
+        else f"Compared the texts in {_quoted(columns)} by the sentence model {_model(name)} and their words, "
+        f"on this machine. {option} is quicker."
+    ),
+    "no_sentence_model": lambda columns, cause, option: (
+        f"Compared the texts in {_quoted(columns)} by their words (TF-IDF), as {option} does, since we {cause}"
+    ),
+    "independent_words": lambda: "No words go together more than by chance, so the texts form no topics.",
+    "blank_texts": lambda rows: f"Gave -1 to {counted(rows, 'row')} with no text, or no word that the others use.",
+    "unused_text": lambda column, option: f"To find the topics in {column!r}, name it in {option}.",
+    "embedding": lambda column, size, by_cosine: (
+        f"Took {column} as an embedding of {size} numbers{', compared by cosine' if by_cosine else ''}."
+    ),
+    "distances": lambda count, option: (
+        f"Took the table as distances, and placed its rows on {_axes(count)}. {option} takes it as plain columns."
+    ),
+    "other_metric": lambda name, count: f"Placed the rows on {_axes(count)}, by their {name or 'given'} distances.",
     "discrete": lambda: (
         "The data are discrete. Values were spread over their steps, so that no level counts as a cluster."
     ),
