@@ -13,6 +13,7 @@ from msgspec import structs
 from howmanyk.aliases import Data, FilePath, Labels
 from howmanyk.diagnostics.diagnostics import Comparison, Diagnostics
 from howmanyk.diagnostics.display_sample import DisplaySample
+from howmanyk.diagnostics.surveyed import Surveyed
 from howmanyk.errors import InputError
 from howmanyk.io.checks import checked_ks
 from howmanyk.io.outputs import PAGES, check_output, replacing
@@ -27,7 +28,6 @@ from howmanyk.tables import Profile, Rules
 from howmanyk.transient import Transient
 from howmanyk.views.findings import Findings
 from howmanyk.views.profiles import Json, overall_of, profiles_of
-from howmanyk.views.report.page import notebook_summary, page
 from howmanyk.views.terminal import summary
 from howmanyk.views.tree import Branch, tree_of
 
@@ -113,7 +113,13 @@ class Result(Findings):
             method=method,
             fit=fit,
             diagnostics=Diagnostics(
-                sample=sample, selection=fit.selection, model=fit.model, sizes=fit.sizes, rows=fit.rows, tally=fit.tally
+                sample=sample,
+                selection=fit.selection,
+                model=fit.model,
+                sizes=fit.sizes,
+                rows=fit.rows,
+                tally=fit.tally,
+                small_table=Surveyed.whole(data),
             ),
             data_notes=[*data.notes, *fit.notes],
             earlier_names=fitter.earlier.saved.model.names if fitter.earlier else {},
@@ -375,13 +381,15 @@ class Result(Findings):
             raise InputError(f"unknown plot {kind!r}; the plots are {', '.join(PLOTS)}")
         return PLOTS[kind](self, ax, **options)
 
-    def to_html(self, path: FilePath | None = None, *, command: str | None = None) -> str:
+    def to_html(self, path: FilePath | None = None, *, title: str | None = None, command: str | None = None) -> str:
         """Make the report, as one page that works offline.
 
         Parameters
         ----------
         path : str or path, optional
             Where to write it too.
+        title : str, optional
+            By default, the name of the data's file.
         command : str, optional
             What the report gives as the way to repeat the run. By default, the call to `estimate`.
 
@@ -394,10 +402,12 @@ class Result(Findings):
         >>> import howmanyk
         >>> page = howmanyk.estimate("examples/customers.csv").to_html("report.html")
         """
+        from howmanyk.views.report.page import page
+
         target = None if path is None else Path(path).expanduser()
         if target:
             check_output(target, PAGES)
-        text = page(self, self.title, command or self.call)
+        text = page(self, self.title, title, command or self.call)
         if target:
             with replacing(target) as draft:
                 draft.write_text(text, "utf-8")
@@ -411,4 +421,6 @@ class Result(Findings):
         return summary(self)
 
     def _repr_html_(self) -> str:
+        from howmanyk.views.report.page import notebook_summary
+
         return notebook_summary(self)

@@ -10,7 +10,6 @@ import numpy as np
 
 from howmanyk.diagnostics.thresholds import Rule
 from howmanyk.views.profiles import ClusterProfile, Json, tidy_records
-from howmanyk.views.report.page import profile_table
 from howmanyk.views.sentences.rules import as_case, in_words
 from howmanyk.views.terminal import profile_text, rules_text
 
@@ -70,7 +69,9 @@ class Profile(list[ClusterProfile]):
         return profile_text(self, self.overall, self._described)
 
     def _repr_html_(self) -> str:
-        return profile_table(self, list(range(len(self))), list(self[0].typical)[:12])
+        from howmanyk.views.report.page import notebook_profile
+
+        return notebook_profile(self, self.overall)
 
 
 class Rules(list[Rule]):

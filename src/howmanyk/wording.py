@@ -1,6 +1,9 @@
 """Small helpers for sentences that several folders write."""
 
+import re
 from collections.abc import Sequence
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def listed(items: Sequence[object], most: int = 6, total: int = 0) -> str:
@@ -17,8 +20,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Show control characters as escapes, so that a column's name cannot drive the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    """Show control characters as escapes, so that a column's name cannot drive the terminal or turn a line round."""
+    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def percent(probability: float) -> str:
@@ -26,7 +29,12 @@ def percent(probability: float) -> str:
     return "under 1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
 
 
-def shortened(text: str, most: int = 40) -> str:
+def shortened(text: str, most: int = 60) -> str:
+    """A name loses its middle, since long ones often differ only at the end."""
+    return text if len(text) <= most else text[: (most - 3) // 2] + "..." + text[-((most - 2) // 2) :]
+
+
+def cut_short(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 

@@ -62,6 +62,7 @@ def _estimate_parser() -> ArgumentParser:
     add = parser.add_argument
     add("--save", type=_path, metavar="MODEL.json", help="write the model, to label new rows with howmanyk assign")
     add("--report", type=_path, metavar="OUT.html", help="write a report that works offline")
+    add("--title", metavar="TEXT", help="the report's title (default: the name of the file)")
     add("--plot", type=_path, metavar="OUT.png", help="draw a one-page overview, as PNG, SVG or PDF")
     add("--k", type=_span, metavar="LOW:HIGH", help="the numbers of clusters to choose from; both ends included")
     add("--segments", action="store_true", help="give two usable groups or more, even with no natural clusters")

@@ -70,7 +70,7 @@ def estimate(options: Namespace) -> Printable:
         if options.save:
             result.save(options.save)
         if options.report:
-            result.to_html(options.report, command=_command_line(options))
+            result.to_html(options.report, title=options.title, command=_command_line(options))
         if options.plot:
             _save_overview(result, options.plot)
     return result if rules is None else _WithRules(result, rules)
@@ -196,8 +196,7 @@ def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, lab
 
 
 def _save_overview(result: howmanyk.Result, target: Path) -> None:
-    from matplotlib.figure import Figure
-
+    from howmanyk.views.plots.canvas import Figure
     from howmanyk.views.plots.overview import SIZE, overview
 
     with outputs.replacing(target) as draft, warnings.catch_warnings():

@@ -25,9 +25,7 @@ def of_columns(sample: DisplaySample, columns: list[str]) -> Coordinates:
 
 
 def separating(sample: DisplaySample, axes: int) -> Coordinates:
-    """The columns themselves if they are few enough. Otherwise Fisher's discriminants, then the widest spread left."""
-    if len(sample.columns) <= axes and set(sample.columns) <= set(sample.table.numeric) - set(sample.categories):
-        return of_columns(sample, sample.columns)
+    """Fisher's discriminants, then the widest spread left."""
     inside = sample.labels >= 0
     if not np.ptp(sample.matrix[inside], axis=0).any():
         return Coordinates(np.zeros((len(inside), 1)), ["every column"], False)
@@ -59,7 +57,7 @@ def _named(sample: DisplaySample, axis: np.ndarray) -> tuple[float, str]:
     """An axis is named for the column that follows it most closely, and points the same way."""
     inside = sample.labels >= 0
     if not _are_the_coordinates(sample):
-        return 1.0, "a mix of the columns"
+        return 1.0, ""
     columns = sample.matrix[inside] - sample.matrix[inside].mean(axis=0, dtype=np.float64)
     columns /= np.abs(columns).max() + 1e-300
     links = (axis[inside] - axis[inside].mean()) @ columns / (np.linalg.norm(columns, axis=0) + 1e-300)

@@ -12,12 +12,13 @@ from howmanyk.diagnostics.axes import Coordinates, of_columns, separating
 from howmanyk.diagnostics.cut import Cut
 from howmanyk.diagnostics.display_sample import DRAWN_ROWS, DisplaySample
 from howmanyk.diagnostics.profiles import ClusterSummary, Profiler
-from howmanyk.diagnostics.thresholds import MOST_COLUMNS, Rule, find_rules
+from howmanyk.diagnostics.surveyed import Surveyed
+from howmanyk.diagnostics.thresholds import Rule, find_rules
 from howmanyk.diagnostics.valleys import Valleys
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
 from howmanyk.kernels.clusterers import ExternalClusterer, LostClustererError
-from howmanyk.kernels.clustering import explained_variance, group_means
+from howmanyk.kernels.clustering import explained_variance
 from howmanyk.kernels.partitions import Partitions, row_silhouettes
 from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
@@ -32,7 +33,8 @@ from howmanyk.selection.segments import are_usable, choose_segments
 from howmanyk.selection.selection import Selection, Survey
 from howmanyk.selection.stability import Stability, stability
 
-_SURVEYED_ROWS = 1500
+_RULES, _ROUGH_RULES = (5000, 30), (1000, 10)  # the rows and the measured columns that they are grown on
+_MOST_SURVEYED = 30  # values of k; with more, the slow methods are not run unasked
 _FOLLOWED_KS = 8  # up to so many above the answer, colours are handed on from k to k
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
@@ -81,8 +83,10 @@ class Diagnostics:
     sizes: list[int]
     rows: int
     tally: Tally
+    small_table: Surveyed | None
     _cuts: dict[int, Cut] = field(default_factory=dict)
     _summaries: dict[Cut, list[ClusterSummary]] = field(default_factory=dict)
+    _overall: ClusterSummary | None = None
     _stabilities: dict[Cut, Stability] = field(default_factory=dict)
 
     def nearby(self, count: int, least: int = 1) -> list[int]:
@@ -94,11 +98,7 @@ class Diagnostics:
             is_rival = selection.probabilities.get(one, 0) >= PLAUSIBLE or one in selection.levels
             return one != k, not is_rival, abs(one - k - 0.1)  # of two neighbours, the finer comes first
 
-        ks = []
-        for one in sorted(sorted(range(least, top + 1), key=interest)[:count]):
-            with suppress(InputError):  # the caller's clusterer may not give every k
-                ks.append(self.cut(one).k)
-        return ks
+        return [cut.k for cut in self.possible_cuts(sorted(sorted(range(least, top + 1), key=interest)[:count]))]
 
     def cut(self, k: int | None = None) -> Cut:
         if k is None or k == self.selection.k:
@@ -164,24 +164,30 @@ class Diagnostics:
             self._stabilities[cut] = stability(self.selection, labels, cut.k, cut.is_compact)
         return self._stabilities[cut]
 
-    def compare(self, ks: list[int]) -> list[Comparison]:
-        """Those that the rows can be cut into."""
-        segmenter, probabilities, found = self.selection.segmenter, self.selection.probabilities, []
-        for k in (k for k in ks if k == self.selection.k or k * segmenter.least(k) <= 1):
-            with suppress(InputError):
-                cut = self.cut(k)
-                row = Comparison(
-                    k=k,
-                    probability=probabilities.get(k, 0.0) if probabilities else None,
-                    stability=self.stability(cut).overall,
-                    smallest=min(cut.sizes) / self.rows,
-                    explained=explained_variance(self.sample.matrix, self.sample.weights, cut.labels, k),
-                )
-                found.append(row)
-        return found
+    def possible_cuts(self, ks: list[int]) -> list[Cut]:
+        cuts = []
+        for k in (k for k in ks if k == self.selection.k or k * self.selection.segmenter.least(k) <= 1):
+            with suppress(InputError):  # too few distinct rows, or the caller's clusterer does not give it
+                cuts.append(self.cut(k))
+        return cuts
 
-    def rules(self, cut: Cut) -> list[Rule]:
-        return find_rules(self.sample, self.model.preprocessor, cut, self._profiler.telling(cut, MOST_COLUMNS))
+    def compare(self, ks: list[int]) -> list[Comparison]:
+        return [self.comparison(cut) for cut in self.possible_cuts(ks)]
+
+    def comparison(self, cut: Cut) -> Comparison:
+        probabilities = self.selection.probabilities
+        return Comparison(
+            k=cut.k,
+            probability=probabilities.get(cut.k, 0.0) if probabilities else None,
+            stability=self.stability(cut).overall,
+            smallest=min(cut.sizes) / self.rows,
+            explained=explained_variance(self.sample.matrix, self.sample.weights, cut.labels, cut.k),
+        )
+
+    def rules(self, cut: Cut, is_rough: bool = False) -> list[Rule]:
+        """Rough ones are quicker, from fewer rows and columns."""
+        rows, columns = _ROUGH_RULES if is_rough else _RULES
+        return find_rules(self.sample, self.model.preprocessor, cut, self._profiler.telling(cut, columns), rows)
 
     def _colours(self, labels: np.ndarray, k: int) -> list[int]:
         earlier = self.cut()
@@ -212,8 +218,18 @@ class Diagnostics:
 
     def overall(self, columns: Collection[str]) -> ClusterSummary:
         """All rows as one group, in at least these columns."""
-        everyone = replace(self._answer, k=1, labels=np.zeros_like(self.sample.labels), numbers=[-1], sizes=[self.rows])
-        return self._profiler.summarise(everyone, self.rows, self.tally.pooled(), columns)[0]
+        if self._overall is None or set(self._profiler.measured).intersection(columns).difference(
+            self._overall.typical
+        ):
+            labels = np.zeros_like(self.sample.labels)
+            everyone = replace(self._answer, k=1, labels=labels, numbers=[-1], sizes=[self.rows])
+            [self._overall] = self._profiler.summarise(everyone, self.rows, self.tally.pooled(), columns)
+        return self._overall
+
+    @property
+    def shown_columns(self) -> list[str]:
+        """All that a profile can have."""
+        return [*self._profiler.measured, *self.sample.categories, *self.sample.dates]
 
     def telling_columns(self, count: int) -> list[str]:
         """The measured columns that part the answer's clusters best, in the table's order."""
@@ -241,23 +257,21 @@ class Diagnostics:
         return np.histogram(values[rows], bins, weights=self.sample.weights[rows])
 
     def coordinates(self, axes: int, columns: list[str] | None = None) -> Coordinates:
-        return of_columns(self.sample, columns) if columns else separating(self.sample, axes)
+        """The columns themselves, if they are few enough."""
+        sample = self.sample
+        if len(sample.columns) <= axes and set(sample.columns) <= set(sample.table.numeric) - set(sample.categories):
+            columns = columns or sample.columns
+        if columns:
+            return of_columns(sample, columns)
+        return replace(self._separating, points=self._separating.points[:, :axes], names=self._separating.names[:axes])
 
-    def centers(self, points: np.ndarray, k: int | None = None) -> np.ndarray:
-        """Each cluster's mean; or its nearest row, where the mean lies in a hollow such as a ring's."""
-        cut = self.cut(k)
-        centers = group_means(points, self.sample.weights, cut.labels, cut.k)
-        for cluster, center in enumerate(centers):
-            rows = points[(cut.labels == cluster) & ~np.isnan(points).any(axis=1)]
-            if len(rows) > 30:
-                spans = np.ptp(rows, axis=0)
-                distances = np.linalg.norm((rows - center) / np.where(spans > 0, spans, np.inf), axis=1)
-                center[:] = rows[distances.argmin()] if distances.min() > 0.5 * np.median(distances) else center
-        return centers
+    @cached_property
+    def _separating(self) -> Coordinates:
+        return separating(self.sample, 3)
 
     def silhouettes(self, k: int) -> Silhouettes:
         cut, metric, threads = self.cut(k), self.selection.metric, self.selection.context.threads
-        rows = np.flatnonzero(cut.labels >= 0)[: 2 * DRAWN_ROWS]
+        rows = np.flatnonzero(cut.labels >= 0)[:DRAWN_ROWS]
         labels, weights = cut.labels[rows], self.sample.weights[rows]
         [values] = row_silhouettes(self.sample.matrix, rows, weights, [labels], metric=metric, threads=threads)
         groups = [np.sort(values[labels == cluster])[::-1] for cluster in range(k)]
@@ -279,18 +293,17 @@ class Diagnostics:
         return None
 
     @cached_property
-    def _partitions(self) -> Partitions:
-        sample, k = self.selection.sample, self.selection.k
-        X = sample[np.unique(np.linspace(0, len(sample) - 1, max(_SURVEYED_ROWS, 10 * k)).astype(int))]
-        ks = classic.ks_to_survey(k, len(X))
-        try:
-            return self.selection.cluster(X, ks, with_neighbours=True)
-        except LostClustererError:  # a pickled result still has a report, which says that it fell back on k-means
-            return replace(self.selection, clusterer=None).cluster(X, ks, with_neighbours=True)
+    def surveyed(self) -> Surveyed:
+        return self.small_table or Surveyed.sampled(self.selection)
 
-    @property
-    def surveyed_rows(self) -> int:
-        return len(self._partitions.X)
+    @cached_property
+    def _partitions(self) -> Partitions:
+        selection, rows, weights = self.selection, self.surveyed.rows, self.surveyed.weights
+        ks = classic.ks_to_survey(selection.unrestricted_k, min(len(rows), len(selection.sample)))
+        try:
+            return selection.cluster(rows, ks, weights, with_neighbours=True)
+        except LostClustererError:  # a pickled result still has a report, which says that it fell back on k-means
+            return replace(selection, clusterer=None).cluster(rows, ks, weights, with_neighbours=True)
 
     @property
     def has_external_clusterer(self) -> bool:
@@ -300,16 +313,22 @@ class Diagnostics:
         name = methods.method_name(method)
         return self.selection.survey.picks.get(name) or methods.run(name, self._partitions)
 
+    @property
+    def too_slow_to_survey(self) -> list[str]:
+        """The caller's clusterer, or a long range of k, is not run hundreds of times unasked."""
+        costs = ["refits", "EM"] if len(self._partitions.ks) > _MOST_SURVEYED else []
+        costs += ["refits"] if self.has_external_clusterer else []
+        return [name for name, one in methods.METHODS.items() if one.cost in costs]
+
     @cached_property
     def survey(self) -> Survey:
-        """The caller's clusterer may be slow, so it is not run hundreds of times unasked."""
-        known = self.selection.survey.picks
-        skipped = {
-            name for name, one in methods.METHODS.items() if one.cost == "refits" and self.has_external_clusterer
-        }
-        found = classic.survey(self._partitions, [name for name in methods.METHODS if name not in {*known, *skipped}])
+        known, refused = self.selection.survey.picks, self.selection.survey.refusals
+        skipped = self.too_slow_to_survey
+        found = classic.survey(
+            self._partitions, [name for name in methods.METHODS if name not in {*known, *refused, *skipped}]
+        )
         picks = found.picks | known
-        return Survey({name: picks[name] for name in methods.METHODS if name in picks}, found.refusals)
+        return Survey({name: picks[name] for name in methods.METHODS if name in picks}, found.refusals | refused)
 
     @cached_property
     def elbow(self) -> Examination:
@@ -320,9 +339,8 @@ class Diagnostics:
         """The SSE that uniform noise of the same extent would have, from the same start."""
         if self.selection.distinct_rows == 1:
             return {}
-        options = {"resamples": 2} if self.has_external_clusterer else {}
         try:
-            gap = methods.run("gap", replace(self._partitions, metric="euclidean"), **options)
+            gap = methods.run("gap", replace(self._partitions, metric="euclidean"), resamples=2)
         except InputError:
             return {}
         logs, curve = gap.details["expected_log_inertia"], self.elbow.curve

@@ -123,9 +123,10 @@ class DisplaySample:
     def cells(self, row: int, names: list[str]) -> dict[str, float | str | None]:
         """Of one row, in those of these columns that are at hand."""
         table = self.whole_rows.value or self.table
+        numeric = [name for name in names if name not in table.others and name in table.names]
         found: dict[str, float | str | None] = {
             name: value if np.isfinite(value) else None
-            for name, value in zip(table.numeric, table.numbers[row].tolist(), strict=True)
+            for name, value in zip(numeric, table.select(numeric, slice(row, row + 1))[0].tolist(), strict=True)
         }
         found |= {name: str(cells[row]) if cells[row].is_valid else None for name, cells in table.others.items()}
         return {name: found[name] for name in names if name in found}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -59,15 +60,20 @@ class Profiler:
         self.measured = [] if sample.word_counts else self.measured
         self._levels = {name: table.categories(name)[1] for name in sample.categories}
 
+    @cached_property
+    def _standardised(self) -> np.ndarray:
+        values = self._sample.table.select(self.measured)
+        values = np.nan_to_num(values - np.nan_to_num(np.fmin.reduce(values)), posinf=0)
+        values = (values / np.maximum(values.max(axis=0), np.finfo(values.dtype).tiny)).astype(np.float32)
+        return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-30)
+
     def telling(self, cut: Cut, count: int) -> list[str]:
         """The measured columns with most of their variance between the clusters, in the table's order."""
         if len(self.measured) <= count:
             return self.measured
-        values, sizes = self._sample.table.select(self.measured), np.bincount(cut.labels + 1, minlength=cut.k + 1)[1:]
-        values = np.nan_to_num(values - np.nan_to_num(np.fmin.reduce(values)), posinf=0)
-        values /= np.maximum(values.max(axis=0), np.finfo(values.dtype).tiny)
-        means = np.nan_to_num(group_means(values, np.ones(len(values)), cut.labels, cut.k))
-        shares = sizes @ np.square(means - values.mean(axis=0)) / np.maximum(values.var(axis=0), 1e-30)
+        sizes = np.bincount(cut.labels + 1, minlength=cut.k + 1)[1:]
+        means = group_means(self._standardised, np.ones(len(cut.labels)), cut.labels, cut.k)
+        shares = sizes @ np.square(np.nan_to_num(means))
         best = {self.measured[at] for at in np.argsort(-shares, kind="stable")[:count]}
         return [name for name in self.measured if name in best or name in self._sample.described]
 
@@ -102,9 +108,13 @@ class Profiler:
             summary.traits[:] = [one for one in traits if one.strength >= CLEAR] or faint
         return summaries
 
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        return self._sample.matrix / (np.abs(self._sample.matrix).max() or 1)  # so that squares cannot overflow
+
     def _members(self, cut: Cut) -> list[list[int]]:
         """The rows nearest to each cluster's mean, without copies."""
-        matrix = self._sample.matrix / (np.abs(self._sample.matrix).max() or 1)
+        matrix = self._matrix
         means = np.nan_to_num(group_means(matrix, self._sample.weights, cut.labels, cut.k))
         squares = squared_distances(matrix, means, cut.labels)
         order = np.lexsort((squares, cut.labels))

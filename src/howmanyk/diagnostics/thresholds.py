@@ -11,9 +11,6 @@ from howmanyk.diagnostics.tree import Column, Node, Split, grow
 from howmanyk.errors import InputError
 from howmanyk.preprocessing.preprocessor import Preprocessor
 
-MOST_COLUMNS = 30
-_GROWN_ROWS = 5000
-
 Level = str | float | bool
 
 
@@ -43,7 +40,9 @@ class Rule:
     coverage: float  # of its cluster's rows, meet it
 
 
-def find_rules(sample: DisplaySample, preprocessor: Preprocessor, cut: Cut, telling: list[str]) -> list[Rule]:
+def find_rules(
+    sample: DisplaySample, preprocessor: Preprocessor, cut: Cut, telling: list[str], most_rows: int
+) -> list[Rule]:
     """No row meets two of them. Of the measured columns, only the `telling` ones are used."""
     if preprocessor.schema.sparse or sample.is_opaque:
         raise InputError("clusters of texts, embeddings, distances or a sparse matrix have no rules; save the model")
@@ -51,7 +50,7 @@ def find_rules(sample: DisplaySample, preprocessor: Preprocessor, cut: Cut, tell
     if not columns:
         raise InputError("no column that was clustered can be put in a rule")
     inside = np.flatnonzero(cut.labels >= 0)
-    grown = inside if len(columns) == 1 else inside[:_GROWN_ROWS]
+    grown = inside if len(columns) == 1 else inside[:most_rows]
     some = [column._replace(values=column.values[grown]) for column in columns]
     leaves = grow(some, cut.labels[grown], sample.weights[grown], cut.k)
     if len(columns) == 1 and not columns[0].n_levels:

@@ -52,7 +52,10 @@ class ClusterModel(Stored, frozen=True):
         if not isinstance(names, Mapping):
             given = [names] if isinstance(names, str) else list(names)
             if len(given) > len(self.numbers):
-                raise InputError(f"got {len(given)} names for {counted(len(self.numbers), 'cluster')}", "names")
+                raise InputError(
+                    f"got {len(given)} names for {counted(len(self.numbers), 'cluster')}",
+                    "segments" if len(self.numbers) == 1 else "names",
+                )
             names = dict(zip(self.numbers, given, strict=False))
         for number, name in names.items():
             if number not in self.numbers:

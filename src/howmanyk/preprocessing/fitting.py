@@ -78,6 +78,11 @@ class Preprocessed:
     tallied: list[str]  # the categories among the columns to describe, whose levels are counted in every row
     notes: list[Note] = field(default_factory=list)
 
+    def all_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those that count, encoded, and their weights."""
+        used = slice(None) if self.weights.all() else self.weights > 0
+        return self.matrix(used), self.weights[used]
+
     def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
         """These rows, encoded and with no missing values."""
         return filled_at_random(

@@ -65,11 +65,11 @@ def select(choices: list[Preprocessed], request: Request, context: Context) -> t
 def cluster_all_rows(
     data: Preprocessed, request: Request, ks: list[int], context: Context, with_neighbours: bool = True
 ) -> Partitions:
-    used = slice(None) if data.weights.all() else data.weights > 0
+    rows, weights = data.all_rows()
     return Partitions.made_by(
         request.clusterer or KMeans(),
-        data.matrix(used),
-        weights=data.weights[used],
+        rows,
+        weights=weights,
         ks=ks,
         metric=request.scoring_metric,
         context=context,

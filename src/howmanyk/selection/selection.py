@@ -48,6 +48,7 @@ class Selection:
     clusterer: Clusterer | None = None  # None if the verdict makes the labels
     metric: Metric = "euclidean"
     context: Context
+    resampled: dict[int, Posterior] = field(default_factory=dict)  # the verdicts on resamples, which every k shares
     _partitions: dict[int, Partition] = field(default_factory=dict)
     _natural: dict[int, Partition | None] = field(default_factory=dict)
 
@@ -97,12 +98,14 @@ class Selection:
         is_large = segmenter.shares(partition.label(segmenter.rows), k) >= segmenter.least(k)
         return bool(is_large.sum() >= (2 if may_be_small and segmenter.min_size is None else k))
 
-    def cluster(self, X: np.ndarray, ks: list[int], with_neighbours: bool = False) -> Partitions:
+    def cluster(
+        self, X: np.ndarray, ks: list[int], weights: np.ndarray | None = None, with_neighbours: bool = False
+    ) -> Partitions:
         """Some rows, ready for the classic methods, by the clusterer and metric that were asked for."""
         return Partitions.made_by(
             self.clusterer or KMeans(),
             X,
-            weights=np.ones(len(X)),
+            weights=np.ones(len(X)) if weights is None else weights,
             ks=ks,
             metric=self.metric,
             context=self.context,

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from howmanyk.context import Context
-from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import adjusted_rand, best_jaccard
 from howmanyk.kernels.clusterers import Clusterer, ExternalClusterer
 from howmanyk.kernels.distances import nearest
@@ -72,24 +71,25 @@ def _by_communities(selection: Selection, posterior: Posterior, communities: Com
 
 
 def _by_verdict(selection: Selection, posterior: Posterior, k: int) -> np.ndarray:
-    geometry, segmenter = posterior.prediction.geometry, selection.segmenter
-    exact, alone = selection.sample[geometry.kept], Context(seed=0)
-    size = min(int(np.ceil(RESAMPLED_SHARE * len(exact))), max(_SLOW_ROWS, _SLOW_ROWS_PER_CLUSTER * k))
+    """On the first verdict's axes, which spares a wide table most of the work."""
+    geometry, segmenter, alone = posterior.prediction.geometry, selection.segmenter, Context(seed=0)
+    exact, compared = map(
+        geometry.axes.coordinates, (selection.sample[geometry.kept], segmenter.rows[segmenter.compared])
+    )
+    size = min(int(np.ceil(RESAMPLED_SHARE * len(exact))), max(_SLOW_ROWS, _SLOW_ROWS_PER_CLUSTER * posterior.k))
 
     def refit(number: int) -> np.ndarray:
         rows = np.sort(np.random.default_rng([2, number]).permutation(len(exact))[:size])
-        distinct = len(np.unique(exact[rows], axis=0))
-        if distinct == 1:
-            return np.zeros(len(segmenter.compared), np.intp)
-        sample = Sample(
-            exact=exact[rows], dithered=geometry.rows[rows], distinct_rows=distinct, origin=posterior.origin
-        )
-        found = Posterior.of(sample, alone)
+        if (distinct := len(np.unique(exact[rows], axis=0))) < k:
+            return np.zeros(len(compared), np.intp)
+        if number not in selection.resampled:
+            sample = Sample(
+                exact=exact[rows], dithered=geometry.Z[rows], distinct_rows=distinct, origin=posterior.origin
+            )
+            selection.resampled[number] = Posterior.of(sample, alone)
+        found = selection.resampled[number]
         is_plausible = k <= len(found.probabilities) and found.probabilities[k - 1] >= PLAUSIBLE
-        try:
-            partition = found.partition(sample.exact, k if is_plausible or found.k == 1 else found.k, alone)
-        except InputError:  # too few distinct rows were drawn
-            return np.zeros(len(segmenter.compared), np.intp)
-        return partition.label(segmenter.rows[segmenter.compared])
+        keeps_k = is_plausible or found.k == 1 or k != posterior.k
+        return found.partition(exact[rows], k if keeps_k else found.k, alone).label(compared)
 
     return np.array(run_each(refit, range(_SLOW_RESAMPLES), selection.context.threads))

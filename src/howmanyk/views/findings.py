@@ -174,6 +174,11 @@ class Findings:
         rivals = [k for k in (selection.unrestricted_k, *selection.levels) if k <= selection.distinct_rows]
         return sorted({*FEW_SEGMENTS, *rivals, self.k - 1, self.k, self.k + 1} - {0, 1} | {min(self.k, *rivals, 2)})
 
+    def ks_to_show(self, shown: int, count: int) -> list[int]:
+        """Those of them that lie nearest to the k that is shown."""
+        ks = [k for k in self.compared_ks() if k == self.k or shown / 4 <= k <= 4 * shown]
+        return sorted(sorted(ks, key=lambda k: (k not in (shown, self.k), abs(k - shown)))[:count])
+
     def basics(self) -> Json:
         return {
             "k": self.k,

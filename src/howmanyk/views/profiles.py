@@ -96,7 +96,7 @@ def profiles_of(
             description=by_example(summary, _row_names(sample, summary.members)) if sample.is_opaque else description,
             texts=[text for text in map(sample.text, summary.members if sample.texts else []) if text],
             stability=None if np.isnan(stability) else float(stability),
-            examples=[sample.cells(row, shown) for row in summary.members],
+            examples=[sample.cells(row, shown) for row in summary.members] if shown else [],
         )
         profiles.append(profile)
     return profiles

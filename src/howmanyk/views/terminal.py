@@ -7,15 +7,15 @@ from howmanyk.diagnostics.thresholds import Rule
 from howmanyk.methods.examination import Examination
 from howmanyk.views.findings import Findings
 from howmanyk.views.profiles import ClusterProfile, overall_of, profiles_of
+from howmanyk.views.sentences.answers import UNSURE
 from howmanyk.views.sentences.descriptions import outcome_in, value_in
 from howmanyk.views.sentences.elbows import conclusion
 from howmanyk.views.sentences.rules import in_words
 from howmanyk.views.tree import Branch, tree_of
-from howmanyk.wording import counted, figure, listed, percent, printable, rate, shortened
+from howmanyk.wording import counted, cut_short, figure, listed, percent, printable, rate, shortened
 
 _MOST_CLUSTERS, _MOST_COLUMNS, _MOST_COMPARED = 12, 40, 8
 _MOST_TOPICS, _MOST_CHILDREN, _TEXT_WIDTH = 40, 3, 100
-_UNSURE = 0.5
 
 
 def headline(findings: Findings) -> str:
@@ -32,7 +32,7 @@ def headline(findings: Findings) -> str:
             why = "the most useful cut"
         return f"{counted(findings.k, 'segment')}, {why}"
     low, high = findings.interval
-    if findings.confidence < _UNSURE and low < high:
+    if findings.confidence < UNSURE and low < high:
         return f"About {answer} ({low} to {high})"
     return f"{answer} ({percent(findings.confidence)} sure)"
 
@@ -40,7 +40,7 @@ def headline(findings: Findings) -> str:
 def rival(findings: Findings) -> str:
     if not findings.runner_up or findings.confidence is None or not findings.fit.selection.is_verdict:
         return ""
-    if findings.confidence < _UNSURE:
+    if findings.confidence < UNSURE:
         return f"No one k is sure: {findings.k} itself has {percent(findings.confidence)}"
     return f"Runner-up: {findings.runner_up} ({percent(findings.probabilities[findings.runner_up])})"
 
@@ -54,7 +54,7 @@ def _profile_lines(profiles: Sequence[ClusterProfile]) -> list[str]:
     [head, *rows] = _aligned([row if is_measured else row[:3] + row[4:] for row in table])
     lines, n_texts = [head], 2 if len(profiles) <= _MOST_CLUSTERS else 1
     for one, row in zip(profiles, rows, strict=True):
-        lines += [row, *(f'      "{shortened(" ".join(text.split()), _TEXT_WIDTH)}"' for text in one.texts[:n_texts])]
+        lines += [row, *(f'      "{cut_short(" ".join(text.split()), _TEXT_WIDTH)}"' for text in one.texts[:n_texts])]
     return lines
 
 
@@ -64,10 +64,7 @@ def _tree_lines(branches: list[Branch], indent: str = "  ") -> list[str]:
     for one in shown:
         is_last = one is branches[-1]
         one = one.children[0] if len(one.children) == 1 else one
-        title = " ".join(str(part) for part in (one.cluster, one.name) if part is not None)
-        lines.append(
-            f"{indent}{'`- ' if is_last else '|- '}{title}{' ' if title else ''}({rate(one.share)}) {one.description}"
-        )
+        lines.append(f"{indent}{'`- ' if is_last else '|- '}{one.title} {one.description}")
         lines += _tree_lines(one.children, indent + ("   " if is_last else "|  "))
     return lines + ([f"{indent}`- and {len(branches) - most} more"] if len(branches) > most else [])
 
@@ -89,10 +86,8 @@ def _cut_lines(findings: Findings, cut: Cut) -> list[str]:
 
 
 def _comparison_lines(findings: Findings, shown: int) -> list[str]:
-    ks = sorted(findings.compared_ks(), key=lambda k: (k not in (shown, findings.k), abs(k - shown)))
-    ks = [k for k in ks if k == findings.k or shown / 4 <= k <= 4 * shown]
     table = [["    k", "Probability", "Stability", "Smallest", "Explained"]]
-    for row in findings.diagnostics.compare(sorted(ks[:_MOST_COMPARED])):
+    for row in findings.diagnostics.compare(findings.ks_to_show(shown, _MOST_COMPARED)):
         k, probability = f"  {'>' if row.k == shown else ' '} {row.k}", percent(row.probability or 0)
         table.append([k, probability, f"{row.stability:.2f}", rate(row.smallest), f"{row.explained:.0%}"])
     return ["Choosing k:", *_aligned(table)] if len(table) > 2 else []

@@ -8,6 +8,7 @@ from howmanyk.diagnostics.cut import Cut
 from howmanyk.diagnostics.diagnostics import Diagnostics
 from howmanyk.kernels.agreement import contingency
 from howmanyk.views.profiles import profiles_of
+from howmanyk.wording import rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,10 @@ class Branch:
     share: float
     description: str
     children: list["Branch"]
+
+    @property
+    def title(self) -> str:
+        return " ".join(str(part) for part in (self.cluster, self.name, f"({rate(self.share)})") if part is not None)
 
 
 def tree_of(diagnostics: Diagnostics, levels: list[int]) -> list[Branch]:

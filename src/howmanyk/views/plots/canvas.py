@@ -1,30 +1,42 @@
 """Axes in our style. Style is set on each artist, never in Matplotlib's global settings."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
 from howmanyk.errors import InputError
-from howmanyk.views.palette import FAINT, INK, SOFT
+from howmanyk.views.palette import DARK, LIGHT, Theme, is_dark
+from howmanyk.views.plots.fonts import TextOptions, plain
 from howmanyk.wording import printable, shortened
 
 SomeAxes: TypeAlias = Axes | Sequence[Axes] | np.ndarray | None
 Panels: TypeAlias = SomeAxes | Figure | SubFigure  # only the overview takes a figure
 Drawn: TypeAlias = Axes | np.ndarray | Figure
-TextOptions: TypeAlias = dict[str, Any]  # Matplotlib's keywords, each with a type of its own
 
 SMALL = 8.5
-PLAIN: TextOptions = {"parse_math": False, "usetex": False}  # a $ in a column's name is a dollar sign
+
+
+def theme(ax: Axes) -> Theme:
+    """To suit the background, which is the user's style or their own."""
+    for fill in (
+        ax.get_facecolor() if ax.axison else "none",
+        ax.figure.get_facecolor(),
+        ax.figure.figure.get_facecolor(),
+    ):
+        if to_rgba(fill)[3] > 0:
+            return DARK if is_dark(to_hex(fill)) else LIGHT
+    return LIGHT
 
 
 def new_figure(width: float, height: float) -> Figure:
     import matplotlib.pyplot as plt
 
-    return plt.figure(figsize=(width, height), layout="constrained", facecolor="white")
+    return plt.figure(figsize=(width, height), layout="constrained")
 
 
 def one(ax: Axes | None) -> Axes:
@@ -53,30 +65,30 @@ def several(ax: SomeAxes, count: int, columns: int, size: tuple[float, float]) -
 
 def styled(ax: Axes) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[["left", "bottom"]].set_color(FAINT)
-    ax.tick_params(colors=SOFT, labelsize=SMALL, length=2)
+    ax.spines[["left", "bottom"]].set_color(theme(ax).faint)
+    ax.tick_params(colors=theme(ax).soft, labelsize=SMALL, length=2)
     ax.set_axisbelow(True)
     return ax
 
 
 def titled(ax: Axes, title: str, x: str = "", y: str = "") -> Axes:
-    ax.set_title(printable(title), loc="left", fontsize=10.5, color=INK, fontweight="bold", **PLAIN)
-    ax.set_xlabel(safe(x), fontsize=9, color=SOFT, **PLAIN)
-    ax.set_ylabel(safe(y), fontsize=9, color=SOFT, **PLAIN)
+    ax.set_title(printable(title), loc="left", fontsize=10.5, color=theme(ax).ink, fontweight="bold", **plain(title))
+    ax.set_xlabel(safe(x), fontsize=9, color=theme(ax).soft, **plain(x))
+    ax.set_ylabel(safe(y), fontsize=9, color=theme(ax).soft, **plain(y))
     return ax
 
 
 def against_k(ax: Axes, title: str, y: str) -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    ax.grid(axis="y", color=FAINT, linewidth=0.6)
+    ax.grid(axis="y", color=theme(ax).faint, linewidth=0.6)
     return titled(ax, title, "k", y)
 
 
 def legend(ax: Axes, **options: object) -> None:
     style: TextOptions = {"frameon": False} | options
-    for text in ax.legend(fontsize=SMALL, labelcolor=INK, **style).get_texts():
-        text.set(**PLAIN)
+    for text in ax.legend(fontsize=SMALL, labelcolor=theme(ax).ink, **style).get_texts():
+        text.set(**plain(text.get_text()))
 
 
 def safe(text: str) -> str:
-    return printable(shortened(text, 60))
+    return printable(shortened(text))

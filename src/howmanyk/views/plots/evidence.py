@@ -9,13 +9,12 @@ from matplotlib.ticker import PercentFormatter
 from howmanyk.errors import InputError
 from howmanyk.methods.silhouettes import best_plot
 from howmanyk.views.findings import Findings
-from howmanyk.views.palette import ACCENT, FAINT, INK, SOFT, colour
+from howmanyk.views.palette import colour
 from howmanyk.views.plots import curves
-from howmanyk.views.plots.canvas import SMALL, SomeAxes, against_k, one, several, titled
+from howmanyk.views.plots.canvas import SMALL, SomeAxes, against_k, one, several, theme, titled
 from howmanyk.wording import percent
 
 _LEAST_SHOWN, _LEAST_LABELLED = 0.02, 0.05  # probabilities
-_PALE = "#b4bec8"
 _SLIVER = 0.01  # so that a bar of no height still shows its place
 _SILHOUETTES_DRAWN = 300  # at most, for each cluster
 
@@ -26,11 +25,21 @@ def probabilities(findings: Findings, ax: Axes | None = None) -> Axes:
     ax = one(ax)
     top = max(8, findings.k + 3, *(k + 1 for k, share in findings.probabilities.items() if share > _LEAST_SHOWN))
     shown = {k: share for k, share in findings.probabilities.items() if k <= top}
-    ax.bar(list(shown), list(shown.values()), color=[ACCENT if k == findings.k else _PALE for k in shown])
+    ax.bar(
+        list(shown),
+        list(shown.values()),
+        color=[theme(ax).accent if k == findings.k else theme(ax).pale for k in shown],
+    )
     for k, share in shown.items():
         if k == findings.k or (share >= _LEAST_LABELLED and top < 16):
             ax.annotate(
-                percent(share), (k, share), (0, 3), textcoords="offset points", ha="center", fontsize=SMALL, color=INK
+                percent(share),
+                (k, share),
+                (0, 3),
+                textcoords="offset points",
+                ha="center",
+                fontsize=SMALL,
+                color=theme(ax).ink,
             )
     ax.set_ylim(0, 1.1)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -41,8 +50,8 @@ def groups(findings: Findings, ax: Axes | None = None) -> Axes:
     """A bar for each cluster. It is pale where chance could give such a dip."""
     ax, valleys = one(ax), findings.diagnostics.valleys
     if valleys:
-        colours = [colour(cluster) if is_clear else _PALE for cluster, is_clear in enumerate(valleys.is_clear)]
-        ax.bar(range(len(colours)), np.maximum(valleys.depths, _SLIVER), color=colours)
+        colours = [colour(cluster) if is_clear else theme(ax).pale for cluster, is_clear in enumerate(valleys.is_clear)]
+        ax.bar(findings.clusters if findings.k > 1 else [0, 1], np.maximum(valleys.depths, _SLIVER), color=colours)
     ax.set_ylim(0, 1.1)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     against_k(ax, "The valley around each cluster" if findings.k > 1 else "The valley in the best split", "depth")
@@ -59,8 +68,18 @@ def scores(findings: Findings, ax: Axes | None = None, method: str | None = None
     outcome = findings.diagnostics.pick(method or ("silhouette" if findings.probabilities else findings.method))
     ax, ks = one(ax), list(outcome.scores)
     errors = [outcome.errors[k] for k in ks] if outcome.errors else None
-    ax.errorbar(ks, list(outcome.scores.values()), errors, fmt="o-", color=INK, ms=3, lw=1.3, ecolor=SOFT, capsize=2)
-    ax.axvline(outcome.k, color=ACCENT, lw=1, ls="--")
+    ax.errorbar(
+        ks,
+        list(outcome.scores.values()),
+        errors,
+        fmt="o-",
+        color=theme(ax).ink,
+        ms=3,
+        lw=1.3,
+        ecolor=theme(ax).soft,
+        capsize=2,
+    )
+    ax.axvline(outcome.k, color=theme(ax).accent, lw=1, ls="--")
     return against_k(ax, f"{outcome.method} picks {outcome.k}", "score")
 
 
@@ -84,10 +103,17 @@ def silhouettes(findings: Findings, ax: SomeAxes = None, ks: int | Sequence[int]
                 lw=0,
             )
             if k <= 15 and height > 0.03:
-                panel.text(left, top + height / 2, str(cluster), va="center", fontsize=SMALL, color=SOFT)
+                panel.text(
+                    left,
+                    top + height / 2,
+                    str(cut.numbers[cluster]),
+                    va="center",
+                    fontsize=SMALL,
+                    color=theme(panel).soft,
+                )
             top += height + 0.1 / max(k, 6)
-        panel.axvline(values.plot.mean, color=INK, ls="--", lw=1)
-        panel.axvline(0, color=FAINT, lw=0.8)
+        panel.axvline(values.plot.mean, color=theme(panel).ink, ls="--", lw=1)
+        panel.axvline(0, color=theme(panel).faint, lw=0.8)
         panel.set(xlim=(left - 0.02, 1), ylim=(top, -0.02), yticks=[])
         panel.spines["left"].set_visible(False)
         if not values.plot.passes:

@@ -9,11 +9,12 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 
 from howmanyk.views.findings import Findings
-from howmanyk.views.palette import INK, SOFT, colour
+from howmanyk.views.palette import colour
 from howmanyk.views.plots import curves, evidence, rows
-from howmanyk.views.plots.canvas import PLAIN, SMALL, Drawn, new_figure, styled, titled
+from howmanyk.views.plots.canvas import SMALL, Drawn, new_figure, styled, theme, titled
+from howmanyk.views.plots.fonts import plain
 from howmanyk.views.terminal import headline
-from howmanyk.wording import printable
+from howmanyk.wording import printable, shortened
 
 SIZE = (12, 8.5)
 _MOST_DESCRIBED = 8
@@ -35,9 +36,19 @@ def overview(findings: Findings, ax: Axes | Figure | SubFigure | None = None) ->
     grid = figure.add_gridspec(3, 6, height_ratios=[0.62, 3, 2], hspace=0.05, wspace=0.08)
     head = figure.add_subplot(grid[0, :])
     head.set_axis_off()
-    head.text(0, 1, headline(findings), fontsize=20, fontweight="bold", color=INK, va="top", **PLAIN)
+    head.text(0, 1, headline(findings), fontsize=20, fontweight="bold", color=theme(head).ink, va="top")
     why = textwrap.fill(printable(" ".join(findings.reasons)), 150)
-    head.annotate(why, (0, 1), (0, -30), "axes fraction", "offset points", fontsize=10, color=SOFT, va="top", **PLAIN)
+    head.annotate(
+        why,
+        (0, 1),
+        (0, -30),
+        "axes fraction",
+        "offset points",
+        fontsize=10,
+        color=theme(head).soft,
+        va="top",
+        **plain(why),
+    )
     rows.scatter(findings, figure.add_subplot(grid[1, :3]))
     if findings.k > 1:
         clusters(findings, figure.add_subplot(grid[1, 3:]))
@@ -55,40 +66,50 @@ def _histogram(findings: Findings, name: str, ax: Axes) -> None:
     counts, edges = findings.diagnostics.histogram(name)
     styled(ax).stairs(counts, edges, fill=True, color=colour(0), alpha=0.75)
     ax.set_yticks([])
-    titled(ax, name[:60])
+    titled(ax, shortened(name))
 
 
 def clusters(findings: Findings, ax: Axes | None = None, k: int | None = None) -> Axes:
     """Each cluster's size, and what sets it apart."""
     ax = ax if ax is not None else new_figure(6.4, 4.6).add_subplot()
+    ax.set_axis_off()
     profiles, cut = findings.profiles(k), findings.diagnostics.cut(k)
     shown = profiles[:_MOST_DESCRIBED]
     for at, profile in enumerate(shown):
         ax.barh(
             at,
-            _LONGEST_BAR * profile.size / profiles[0].size,
+            _LONGEST_BAR * profile.size / max(cut.sizes),
             0.035 * max(len(shown), 4),
             0.05,
             color=colour(cut.colours[at]),
         )
-        ax.text(0, at, str(at), va="center", fontweight="bold", color=INK, fontsize=10)
+        ax.text(0, at, str(profile.cluster), va="center", fontweight="bold", color=theme(ax).ink, fontsize=10)
         ax.text(
-            0.06 + _LONGEST_BAR * profile.size / profiles[0].size,
+            0.06 + _LONGEST_BAR * profile.size / max(cut.sizes),
             at,
             f"{profile.size:,} rows, {profile.share:.0%}",
             va="center",
             fontsize=SMALL,
-            color=INK,
+            color=theme(ax).ink,
         )
         words = textwrap.fill(
-            printable(profile.description), 74, max_lines=2 if len(shown) < 7 else 1, placeholder=" ..."
+            printable(f"{profile.name}: {profile.description}" if profile.name else profile.description),
+            74,
+            max_lines=2 if len(shown) < 7 else 1,
+            placeholder=" ...",
         )
         ax.annotate(
-            words, (0.05, at), (0, -8), textcoords="offset points", va="top", fontsize=SMALL, color=SOFT, **PLAIN
+            words,
+            (0.05, at),
+            (0, -8),
+            textcoords="offset points",
+            va="top",
+            fontsize=SMALL,
+            color=theme(ax).soft,
+            **plain(words),
         ).set_in_layout(False)
     ax.set(xlim=(0, 1), ylim=(max(len(shown), 3) - 0.2, -0.35))
-    ax.set_axis_off()
-    return titled(ax, "The clusters" if shown == profiles else f"The {len(shown)} largest of {len(profiles)} clusters")
+    return titled(ax, "The clusters" if shown == profiles else f"The first {len(shown)} of {len(profiles)} clusters")
 
 
 PLOTS: dict[str, Callable[..., Drawn]] = {

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from howmanyk.errors import InputError
 from howmanyk.views.findings import Findings
-from howmanyk.views.palette import FAINT, INK, SOFT, colour
-from howmanyk.views.plots.canvas import PLAIN, SMALL, SomeAxes, legend, new_figure, one, safe, several, titled
-from howmanyk.wording import counted
+from howmanyk.views.palette import colour, ink_on
+from howmanyk.views.plots.canvas import SMALL, SomeAxes, legend, new_figure, one, safe, several, theme, titled
+from howmanyk.views.plots.fonts import plain
+from howmanyk.views.scene import Scene
+from howmanyk.wording import counted, shortened
 
 if TYPE_CHECKING:
     from mpl_toolkits.mplot3d import Axes3D  # type: ignore[import-untyped]
 
-_HALO = withStroke(linewidth=2, foreground="white")
+_OUTSIDE = 0.2  # of the frame; far outliers stop there
 _MOST_AS_VECTORS = 1500  # more points than this become an image, to keep an SVG small
 _TOTAL_SPACING = 0.2  # between the bars of one k, whose heights add up to 1
 
@@ -27,9 +28,8 @@ _TOTAL_SPACING = 0.2  # between the bars of one k, whose heights add up to 1
 def scatter(findings: Findings, ax: Axes | None = None, k: int | None = None, columns: list[str] | None = None) -> Axes:
     """Two chosen columns, or the view that parts the clusters best."""
     ax = one(ax)
-    names = _draw_rows(findings, ax, k, columns, 2)
-    ax.set_xlabel(safe(names[0]), fontsize=9, color=SOFT, **PLAIN)
-    ax.set_ylabel(safe(names[1]), fontsize=9, color=SOFT, **PLAIN)
+    for axis, name in zip((ax.xaxis, ax.yaxis), _draw_rows(findings, ax, k, columns, 2), strict=True):
+        axis.set_label_text(safe(name), fontsize=9, color=theme(ax).soft, **plain(name))
     return ax
 
 
@@ -41,10 +41,10 @@ def scatter3d(
         raise InputError("this plot needs axes made with projection='3d'")
     ax.computed_zorder = False
     ax.set_box_aspect(None, zoom=0.88)
-    ax.tick_params(colors=SOFT, labelsize=SMALL)
+    ax.tick_params(colors=theme(ax).soft, labelsize=SMALL)
     for axis, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), _draw_rows(findings, ax, k, columns, 3), strict=True):
-        axis.set_pane_color((0.97, 0.975, 0.98))
-        axis.set_label_text(safe(name), fontsize=9, color=SOFT, **PLAIN)
+        axis.set_pane_color(theme(ax).faint, 0.25)
+        axis.set_label_text(safe(name), fontsize=9, color=theme(ax).soft, **plain(name))
     return ax
 
 
@@ -53,12 +53,9 @@ def _draw_rows(findings: Findings, ax: Axes3D, k: int | None, columns: list[str]
     if columns is not None and len(columns) != count:
         raise InputError(f"this plot takes {count} columns; got {len(columns)}")
     diagnostics = findings.diagnostics
-    cut, view = diagnostics.cut(k), diagnostics.coordinates(count, columns)
-    # Axes that the data do not fill get scatter, so that the rows do not hide each other.
-    unfilled = len(view.points), count - len(view.names)
-    filling = np.random.default_rng(0).random(unfilled) if count == 2 else np.zeros(unfilled)
-    points, inside = np.hstack([view.points, filling]), cut.labels >= 0
-    low, high = _frame(points, inside)
+    cut, view = diagnostics.cut(k), Scene.of(diagnostics, count, columns)
+    points, inside = view.points, cut.labels >= 0
+    low, high = view.low - _OUTSIDE * (view.high - view.low), view.high + _OUTSIDE * (view.high - view.low)
     colours = np.array([colour(number) for number in cut.colours])
     size = float(np.clip(12_000 / len(points), 5, 26))
     ax.scatter(
@@ -72,24 +69,19 @@ def _draw_rows(findings: Findings, ax: Axes3D, k: int | None, columns: list[str]
     if not inside.all():
         is_clipped = ((points[~inside] < low) | (points[~inside] > high)).any()
         label = "outliers (far ones at the edge)" if is_clipped else "outliers"
-        ax.scatter(*np.clip(points[~inside], low, high).T, marker="x", c=INK, s=18, lw=0.8, label=label)
+        ax.scatter(*np.clip(points[~inside], low, high).T, marker="x", c=theme(ax).ink, s=18, lw=0.8, label=label)
         legend(ax, loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0, handletextpad=0.1)
-    for cluster, center in enumerate(diagnostics.centers(points, k) if cut.k > 1 else []):
-        box = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colours[cluster], "lw": 1.3, "alpha": 0.9}
-        options = {"bbox": box, "fontsize": 8.5} if cut.k <= 15 else {"fontsize": 7, "path_effects": [_HALO]}
-        if np.isfinite(center).all():
-            ax.text(*center, str(cluster), ha="center", va="center", color=INK, fontweight="bold", zorder=5, **options)
+    for number, fill, row in zip(cut.numbers, colours, view.anchors(cut), strict=True):
+        if cut.k > 1 and row is not None:
+            box = {"boxstyle": "circle,pad=0.2", "fc": fill, "ec": theme(ax).paper, "lw": 1}
+            style = {"color": ink_on(fill), "fontsize": SMALL if cut.k <= 15 else 7, "fontweight": "bold", "bbox": box}
+            ax.text(*points[row], str(number), ha="center", va="center", zorder=5, **style)
     for at, axis in enumerate(getattr(ax, f"{letter}axis") for letter in "xyz"[:count]):
         if not view.has_units or at >= len(view.names):
             axis.set_ticks([])
     sampled = "" if diagnostics.sample.is_whole else ", a sample"
     titled(ax, ("The rows" if cut.k == 1 else f"The rows in {cut.k} clusters") + sampled)
     return [*view.names, "", ""][:count]
-
-
-def _frame(points: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    low, high = np.fmin.reduce(points[inside]), np.fmax.reduce(points[inside])
-    return low - 0.2 * (high - low), high + 0.2 * (high - low)
 
 
 def distributions(
@@ -106,13 +98,15 @@ def distributions(
         low, lower, median, upper, high = diagnostics.quantiles(name, k).T
         panel.hlines(clusters, low, high, colors=colours, lw=1)
         panel.barh(clusters, upper - lower, 0.55, lower, color=colours)
-        panel.plot(median, clusters, "o", mfc="white", mec=INK, mew=0.6, ms=5 if cut.k < 15 else 2.5)
+        panel.plot(
+            median, clusters, "o", mfc=theme(panel).paper, mec=theme(panel).ink, mew=0.6, ms=5 if cut.k < 15 else 2.5
+        )
         panel.use_sticky_edges = False
         panel.set_ylim(cut.k - 0.3, -0.7)
-        panel.yaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
+        panel.set_yticks(clusters[:: -(-cut.k // 12)], map(str, cut.numbers[:: -(-cut.k // 12)]))
         panel.xaxis.set_major_locator(MaxNLocator(4))
-        panel.grid(axis="x", color=FAINT, linewidth=0.6)
-        titled(panel, safe(name)[:28], y="cluster" if panel in panels[::4] else "")
+        panel.grid(axis="x", color=theme(panel).faint, linewidth=0.6)
+        titled(panel, shortened(name, 28), y="cluster" if panel in panels[::4] else "")
     return panels
 
 

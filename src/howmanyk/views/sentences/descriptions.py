@@ -7,6 +7,7 @@ from howmanyk.diagnostics.profiles import CLEAR, ClusterSummary, Trait
 from howmanyk.wording import figure, listed, rate, shortened
 
 _MOST_CONTRASTS, _MOST_WORDS = 2, 6
+_LONGEST_NAME = 120
 _YES = {"1", "yes", "y", "true"}
 
 
@@ -53,11 +54,11 @@ def _parts(cluster: ClusterSummary) -> list[str]:
     cited = _cited(cluster)
     parts = [", ".join(cluster.words[:_MOST_WORDS])] if cluster.words else []
     parts += [_of_a_level(one.column, one.level, one.share) for one in cited if one.kind == "mostly"]
-    parts += [f"{shortened(one.column)} around {one.level}" for one in cited if one.kind == "around"]
+    parts += [f"{_named(one.column)} around {one.level}" for one in cited if one.kind == "around"]
     measured = [one for one in cited if one.kind in ("high", "low", "mid")]
     for kind in dict.fromkeys(one.kind for one in measured):
         degree = "" if measured[0].strength >= CLEAR else "somewhat "
-        parts.append(f"{degree}{kind} {listed([shortened(one.column) for one in measured if one.kind == kind])}")
+        parts.append(f"{degree}{kind} {listed([_named(one.column) for one in measured if one.kind == kind])}")
     return parts
 
 
@@ -75,13 +76,17 @@ def _contrast(clusters: list[ClusterSummary], passed: set[str]) -> tuple[str, li
         return "", []
     name, most = max(spans, key=spans.__getitem__)
     if most is None:
-        return name, [f"{shortened(name)} around {figure(one.typical[name])}" for one in clusters]
+        return name, [f"{_named(name)} around {figure(one.typical[name])}" for one in clusters]
     return name, [_of_a_level(name, most, one.rates.get(name, {}).get(most, 0)) for one in clusters]
+
+
+def _named(text: str) -> str:
+    return shortened(text, _LONGEST_NAME)
 
 
 def _of_a_level(column: str, level: str, share: float) -> str:
     """A code means nothing without its column, so there the column comes first."""
-    column, level = shortened(column), shortened(level)
+    column, level = _named(column), _named(level)
     return f"{share:.0%} {level} ({column})" if level[:1].isalpha() else f"{share:.0%} {column} = {level}"
 
 

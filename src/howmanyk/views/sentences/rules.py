@@ -6,16 +6,16 @@ from howmanyk.diagnostics.thresholds import Condition, Level, Rule
 from howmanyk.preprocessing.encoders.dates import as_time
 
 
-def in_words(rule: Rule) -> str:
-    return " and ".join(map(_in_words, rule.conditions)) or "every row"
+def in_words(rule: Rule, up_to: str = "<=") -> str:
+    return " and ".join(_in_words(one, up_to) for one in rule.conditions) or "every row"
 
 
-def _in_words(condition: Condition) -> str:
+def _in_words(condition: Condition, up_to: str) -> str:
     name = condition.column
     if condition.kind == "category":
         return f"{name} is {'not ' if condition.is_negated else ''}{' or '.join(condition.levels)}"
     low, high = (_shown(condition, end) for end in (condition.above, condition.up_to))
-    text = f"{low} < {name} <= {high}" if low and high else f"{name} > {low}" if low else f"{name} <= {high}"
+    text = f"{low} < {name} {up_to} {high}" if low and high else f"{name} > {low}" if low else f"{name} {up_to} {high}"
     return f"{text} (or missing)" if condition.or_missing else text
 
 
