@@ -78,7 +78,6 @@ class Rules(list[Rule]):
     """A list of short rules that give nearly the same clusters. It prints as a table.
 
     Each has a `cluster`, its `conditions`, its `precision` (how often it is right) and its `coverage` of that cluster.
-    No row meets two.
 
     Attributes
     ----------

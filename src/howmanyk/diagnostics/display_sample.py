@@ -18,7 +18,7 @@ from howmanyk.preprocessing.roles import has_few_levels, is_category, roles_of
 from howmanyk.transient import Transient
 
 DRAWN_ROWS = 4000
-_MOST_WHOLE_ROWS, _MOST_WHOLE_CELLS = 20_000, 2**19  # up to both, every row is kept and profiles are exact
+_MOST_WHOLE_ROWS, _MOST_WHOLE_CELLS = 12_000, 2**19  # up to both, every row is kept and profiles are exact
 _LEAST_PER_CLUSTER = 25
 _MOST_OUTLIERS = 150
 _CODED = (Role.CATEGORY_CODE, Role.UNRELATED_CATEGORY, Role.DERIVED, Role.DATE)

@@ -43,7 +43,7 @@ class Rule:
 def find_rules(
     sample: DisplaySample, preprocessor: Preprocessor, cut: Cut, telling: list[str], most_rows: int
 ) -> list[Rule]:
-    """No row meets two of them. Of the measured columns, only the `telling` ones are used."""
+    """No row of the sample meets two of them. Of the measured columns, only the `telling` ones are used."""
     if preprocessor.schema.sparse or sample.is_opaque:
         raise InputError("clusters of texts, embeddings, distances or a sparse matrix have no rules; save the model")
     columns = [_column(sample, preprocessor, name) for name in sample.columns if _is_usable(sample, name, telling)]
@@ -58,15 +58,14 @@ def find_rules(
 
     masses, rules = np.bincount(cut.labels[inside], sample.weights[inside], cut.k), []
     for leaf in leaves:
-        weights, cluster = sample.weights[inside], int(leaf.masses.argmax())
-        for split, is_left in leaf.path:
-            weights = weights * (split.goes_left(columns[split.column].values[inside]) == is_left)
+        cluster, meets = int(leaf.masses.argmax()), _needed(leaf, columns, inside)
+        weights = sample.weights[inside] * np.all([*meets.values(), np.ones(len(inside), bool)], axis=0)
         right = weights[cut.labels[inside] == cluster].sum()
         rule = Rule(
             cluster=cut.numbers[cluster],
             conditions=[
                 _condition(sample, preprocessor, columns[at], [step for step in leaf.path if step[0].column == at])
-                for at in dict.fromkeys(split.column for split, _ in leaf.path)
+                for at in meets
             ],
             share=float(weights.sum() / masses.sum()),
             precision=float(right / weights.sum()),
@@ -74,6 +73,20 @@ def find_rules(
         )
         rules.append(rule)
     return sorted(rules, key=lambda rule: (rule.cluster, -rule.coverage))
+
+
+def _needed(leaf: Node, columns: list[Column], rows: np.ndarray) -> dict[int, np.ndarray]:
+    """By column, which rows meet the leaf's conditions on it. A column whose conditions follow from the rest is left out."""
+    meets: dict[int, np.ndarray] = {}
+    for split, is_left in leaf.path:
+        meets[split.column] = meets.get(split.column, True) & (
+            split.goes_left(columns[split.column].values[rows]) == is_left
+        )
+    for column in list(meets):
+        others = [own for at, own in meets.items() if at != column]
+        if others and meets[column][np.all(others, axis=0)].all():
+            del meets[column]
+    return meets
 
 
 def _joined(leaves: list[Node]) -> list[Node]:

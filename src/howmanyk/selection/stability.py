@@ -92,4 +92,5 @@ def _by_verdict(selection: Selection, posterior: Posterior, k: int) -> np.ndarra
         keeps_k = is_plausible or found.k == 1 or k != posterior.k
         return found.partition(exact[rows], k if keeps_k else found.k, alone).label(compared)
 
-    return np.array(run_each(refit, range(_SLOW_RESAMPLES), selection.context.threads))
+    count = _SLOW_RESAMPLES if size <= _SLOW_ROWS else _SLOW_RESAMPLES // 2  # many clusters average out by themselves
+    return np.array(run_each(refit, range(count), selection.context.threads))

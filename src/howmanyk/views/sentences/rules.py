@@ -13,7 +13,8 @@ def in_words(rule: Rule, up_to: str = "<=") -> str:
 def _in_words(condition: Condition, up_to: str) -> str:
     name = condition.column
     if condition.kind == "category":
-        return f"{name} is {'not ' if condition.is_negated else ''}{' or '.join(condition.levels)}"
+        levels = condition.levels[0] if len(condition.levels) == 1 else f"({' or '.join(condition.levels)})"
+        return f"{name} is {'not ' if condition.is_negated else ''}{levels}"
     low, high = (_shown(condition, end) for end in (condition.above, condition.up_to))
     text = f"{low} < {name} {up_to} {high}" if low and high else f"{name} > {low}" if low else f"{name} {up_to} {high}"
     return f"{text} (or missing)" if condition.or_missing else text
