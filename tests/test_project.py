@@ -32,7 +32,19 @@ ORDER = [
         "sampling",
     ),
     *("io", "kernels", "preprocessing", "methods", "selection", "model", "diagnostics", "views"),
-    *("curves", "sweeps", "models", "tables", "result", "estimation", "estimator", "__init__", "cli", "__main__"),
+    *(
+        "compiling",
+        "curves",
+        "sweeps",
+        "models",
+        "tables",
+        "result",
+        "estimation",
+        "estimator",
+        "__init__",
+        "cli",
+        "__main__",
+    ),
 ]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from numpy.typing import ArrayLike
 
 from howmanyk.aliases import AnyClusterer, AnyEmbedder, ColumnNames, Data, FilePath, Metric, Seed
+from howmanyk.compiling import compile_first
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io.checks import checked_ks, checked_min_size, checked_seed
@@ -130,6 +131,8 @@ def estimate(
         dataset = Dataset.open(read(data, n_jobs=n_jobs), context, wanted=wanted, sample_weight=sample_weight)
         dataset = dataset if vocabulary is None else dataset.with_vocabulary(vocabulary)
         earlier = Earlier.of(saved, dataset, embedder, context) if saved else None
+        if not request.names_a_method:
+            compile_first(context.threads)
         prepared, selection = select(preprocess(dataset, options, context), request, context)
         fitter = Fitter(
             dataset=dataset.with_values(prepared.values),

@@ -14,7 +14,7 @@ _TYPES = (
 
 
 def parse(words: list[str]) -> Namespace:
-    parsers = {"assign": _assign_parser, "elbow": _elbow_parser}
+    parsers = {"assign": _assign_parser, "elbow": _elbow_parser, "compile": _compile_parser}
     name = words[0] if words and words[0] in parsers else None
     options = parsers[name]().parse_args(words[1:]) if name else _estimate_parser().parse_args(words)
     options.command, options.words = name or "estimate", words
@@ -56,7 +56,7 @@ def _estimate_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="howmanyk",
         description="Say how many clusters a table has.",
-        epilog="See also: howmanyk assign --help, to label new rows; howmanyk elbow --help, for a bare curve.",
+        epilog="See also: howmanyk assign, to label new rows; howmanyk elbow, for a bare curve; howmanyk compile.",
     )
     _add_table(parser)
     add = parser.add_argument
@@ -101,6 +101,14 @@ def _elbow_parser() -> ArgumentParser:
     add = parser.add_argument
     add("curve", nargs="+", help="the SSE at each k in turn; or a table of SSE, or of k and SSE")
     add("--start", type=int, default=1, metavar="K", help="the k of the first value (default 1)")
+    _add_json(parser)
+    return parser
+
+
+def _compile_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="howmanyk compile", description="Compile every kernel now, such as in a container image."
+    )
     _add_json(parser)
     return parser
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Protocol
 
 import howmanyk
+from howmanyk.cli.compile import compile_everything
 from howmanyk.cli.signals import unwinding_signals
 from howmanyk.context import Context
 from howmanyk.errors import InputError
@@ -125,6 +126,7 @@ COMMANDS: dict[str, Callable[[Namespace], Printable]] = {
     "estimate": estimate,
     "assign": assign,
     "elbow": elbow,
+    "compile": lambda options: compile_everything(),
 }
 
 

@@ -76,7 +76,7 @@ def find_rules(
 
 
 def _needed(leaf: Node, columns: list[Column], rows: np.ndarray) -> dict[int, np.ndarray]:
-    """By column, which rows meet the leaf's conditions on it. A column whose conditions follow from the rest is left out."""
+    """By column, which rows meet the leaf's conditions on it. One that follows from the rest is left out."""
     meets: dict[int, np.ndarray] = {}
     for split, is_left in leaf.path:
         meets[split.column] = meets.get(split.column, True) & (

@@ -3,15 +3,21 @@
 numba's cache does not notice a change to a kernel that is called from another file. Installing rewrites every file, so
 users are safe; after editing a kernel in a checkout, delete the `__pycache__` folders.
 
+This file and `simd.py` use parts of numba that are not public, so `pyproject.toml` bounds its version.
+
 Two habits keep the first run short. A step is optimised again in each of its callers, so calls are kept shallow. A
 literal argument gets a version of its own, so constants are passed as `np.intp(0)`.
 """
 
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 _Function = Callable[..., Any]  # numba converts arguments and results, so Python's annotations do not bind callers
 
@@ -26,12 +32,40 @@ _OPTIONS = {
 }
 
 
+class _Cache(FunctionCache):
+    """A file that is damaged, or cannot be written, only means compiling again."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling may raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the result on disk."""
-    try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder is writable
-        return numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _Cache(function)
+    return compiled
+
+
+def cache_folder(compiled: Any) -> Path | None:  # Any, since numba's dispatchers have no public type
+    return Path(folder) if (folder := compiled.stats.cache_path) else None
+
+
+def is_missing(compiled: Any) -> bool:
+    """Whether a kernel could be in the cache, but has not been compiled since its file was written."""
+    if compiled.signatures or (folder := cache_folder(compiled)) is None:
+        return False
+    written = Path(inspect.getfile(compiled.py_func)).stat().st_mtime
+    return not any(index.stat().st_mtime >= written for index in folder.glob(f"*.{compiled.__name__}-*.nbi"))
 
 
 def step(function: _Function) -> _Function:

@@ -113,6 +113,9 @@ def _measure_each(
             _compare(Z, a, b, loss, scratch, out)
 
 
+KERNEL = _measure_each  # the slowest to compile; it tells whether this is a first run
+
+
 @step
 def _spreads(Z: np.ndarray, graph: Graph, labels: np.ndarray, k: int, scratch: _Scratch, out: np.ndarray) -> None:
     fit, means, variances, starts = scratch.fit, scratch.means, scratch.variances, scratch.starts
