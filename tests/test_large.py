@@ -3,6 +3,7 @@
 import json
 import os
 import tracemalloc
+from functools import partial
 
 import dask.array as da
 import dask.dataframe as dd
@@ -172,3 +173,51 @@ def test_the_command_on_a_cluster(client, tmp_path, capsys):
     remote = capsys.readouterr().out
     assert main(arguments) == 0
     assert capsys.readouterr().out == remote
+
+
+@pytest.mark.parametrize("name", ["out.parquet", "out.csv.gz", "out"])
+def test_workers_write_a_folder_of_parts(client, tmp_path, monkeypatch, capsys, name):
+    source, on_cluster = str(parquet_folder(tmp_path)), ["--scheduler", client.scheduler.address]
+    options = ["--names", "a,b", "--membership", "--labels"]
+    assert main([source, *options, str(tmp_path / "one.parquet"), "--save", str(tmp_path / "m.json")]) == 0
+    expected = pd.read_parquet(tmp_path / "one.parquet")
+    monkeypatch.setattr("howmanyk.cli.labels.write_labels", None)  # the client must write nothing itself
+    for words in (
+        [source, *options],
+        ["assign", str(tmp_path / "m.json"), source, *options[2:]],
+    ):  # the second replaces
+        assert main([*words, str(tmp_path / name), *on_cluster]) == 0
+        parts = [
+            (pd.read_parquet if "parquet" in name else pd.read_csv)(part)
+            for part in sorted((tmp_path / name).iterdir())
+        ]
+        assert len(parts) > 1
+        pd.testing.assert_frame_equal(pd.concat(parts, ignore_index=True), expected, check_dtype=False)
+    (tmp_path / name / "notes.txt").write_text("mine")
+    assert main([source, "--labels", str(tmp_path / name), *on_cluster]) == 2
+    assert "it holds notes.txt" in capsys.readouterr().err
+    assert not list(tmp_path.glob(".howmanyk*"))
+
+
+@pytest.mark.parametrize("key", ["customer_id", "ticket", None])
+@pytest.mark.parametrize(
+    ("source", "target"), [("t.csv", "o.csv"), ("t.csv", "o.parquet"), ("parts", "o.parquet"), ("t.jsonl", "o.jsonl")]
+)
+def test_labels_only_keeps_the_id_and_nothing_else(tmp_path, monkeypatch, key, source, target):
+    monkeypatch.chdir(tmp_path)
+    rows, truth = blobs(3)
+    frame = pd.DataFrame(rows, columns=["a", "b"]).assign(town="Oslo")
+    ids = {"customer_id": np.arange(300) * 7 + 5, "ticket": [f"T-{at:x}" for at in range(300)]}
+    frame = frame.assign(**{key: ids[key]}) if key else frame
+    frame.to_csv("t.csv", index=False)
+    frame.to_json("t.jsonl", orient="records", lines=True)
+    (tmp_path / "parts").mkdir()
+    frame[:100].to_parquet("parts/0.parquet", index=False)
+    frame[100:].to_parquet("parts/1.parquet", index=False)
+    assert main([source, "--columns", "a,b", "--labels", target, "--labels-only"]) == 0
+    written = {"o.csv": pd.read_csv, "o.parquet": pd.read_parquet, "o.jsonl": partial(pd.read_json, lines=True)}[
+        target
+    ](target)
+    assert list(written) == [*filter(None, [key]), "cluster"]
+    assert adjusted_rand_score(truth, written.cluster) == 1
+    assert not key or written[key].tolist() == frame[key].tolist()

@@ -229,7 +229,9 @@ def test_ctrl_c_stops_without_a_traceback(tmp_path):
 def relabel(source, target, **options):
     """Write with every row in cluster 0."""
     source = howmanyk.read(source)
-    write.write_labels(source, np.zeros(sum(map(len, source.sheets())), int), target, threads=2, **options)
+    write.write_labels(
+        source, np.zeros(sum(map(len, source.sheets())), int), target, threads=2, layout=write.Layout(**options)
+    )
     return target
 
 

@@ -121,6 +121,7 @@ def _add_table(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=_path, help=_FILE)
     add("--labels", type=_path, metavar="OUT", help="write every row and column, plus `cluster`")
+    add("--labels-only", action="store_true", help="leave every column but the ID out of --labels")
     add("--membership", action="store_true", help="add how well each row fits to --labels")
     _add_json(parser)
     add("--embedder", metavar="NAME", help="for texts: tfidf, or an ONNX sentence model's name or folder")

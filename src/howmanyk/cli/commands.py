@@ -14,22 +14,20 @@ from pathlib import Path
 from typing import Protocol
 
 import howmanyk
+from howmanyk.cli import labels
 from howmanyk.cli.compile import compile_everything
 from howmanyk.cli.signals import unwinding_signals
 from howmanyk.context import Context
 from howmanyk.errors import InputError
 from howmanyk.io import outputs
-from howmanyk.io.added import Added
 from howmanyk.io.dataset import exact_matrix
 from howmanyk.io.excel_writer import check_fits
 from howmanyk.io.folders import files_at
-from howmanyk.io.labels import write_labels
-from howmanyk.io.sheet import Sheet
+from howmanyk.io.pieces import blocks_at
+from howmanyk.io.sheet import Hints, Sheet
 from howmanyk.io.sources import Source
-from howmanyk.notes import Note
 from howmanyk.optional import require
 from howmanyk.tables import Rules
-from howmanyk.threads import thread_count
 from howmanyk.views.profiles import Json
 from howmanyk.wording import printable
 
@@ -40,9 +38,7 @@ class Printable(Protocol):
 
 def estimate(options: Namespace) -> Printable:
     targets = [(options.save, outputs.MODELS), (options.report, outputs.PAGES), (options.plot, outputs.PICTURES)]
-    _check_outputs([options.file], [(options.labels, outputs.TABLES), *targets])
-    _check_labels_options(options)
-    source = _source(options)
+    source = _source(options, [options.file], targets)
     with _client(options.scheduler):
         result = howmanyk.estimate(
             source.on_dask() if options.scheduler else source,
@@ -63,11 +59,11 @@ def estimate(options: Namespace) -> Printable:
             progress=True,
         )
         result = result.renamed(_split(options.names)) if options.names else result
-        fits = (result.membership, result.outliers) if options.membership else None
-    rules = _rules(result) if options.rules else None
+        rules = _rules(result) if options.rules else None
+        with unwinding_signals():
+            notes = labels.write(options, source, result.model, result)
+    result = replace(result, data_notes=[*result.data_notes, *notes], as_flags=True)
     with unwinding_signals():
-        notes = _write_labels(options, source, result.model, Added(result.labels, result.names, fits))
-        result = replace(result, data_notes=[*result.data_notes, *notes], as_flags=True)
         if options.save:
             result.save(options.save)
         if options.report:
@@ -97,15 +93,17 @@ class _WithRules:
 
 
 def assign(options: Namespace) -> howmanyk.Assignment:
-    _check_outputs([options.file, options.model], [(options.labels, outputs.TABLES)])
-    _check_labels_options(options)
-    model, source = howmanyk.load(options.model, embedder=options.embedder), _source(options)
+    model = howmanyk.load(options.model, embedder=options.embedder)
+    source = _source(options, [options.file, options.model], [])
     with _client(options.scheduler):
-        rows = source.on_dask() if options.scheduler else source
-        found = model.assign(rows, membership=options.membership, n_jobs=options.jobs, progress=True)
-    fits = None if found.membership is None or found.outliers is None else (found.membership, found.outliers)
-    with unwinding_signals():
-        notes = _write_labels(options, source, model, Added(found.labels, found.names, fits))
+        found = model.assign(
+            source.on_dask() if options.scheduler else source,
+            membership=options.membership and not labels.is_on_workers(options, source),
+            n_jobs=options.jobs,
+            progress=True,
+        )
+        with unwinding_signals():
+            notes = labels.write(options, source, model, found)
     return replace(found, data_notes=[*found.data_notes, *notes], as_flags=True)
 
 
@@ -130,20 +128,15 @@ COMMANDS: dict[str, Callable[[Namespace], Printable]] = {
 }
 
 
-def _check_outputs(inputs: list[Path], targets: list[tuple[Path | None, tuple[str, ...]]]) -> None:
+def _source(options: Namespace, inputs: list[Path], targets: list[tuple[Path | None, tuple[str, ...]]]) -> Source:
+    """The outputs are checked first, so that no work is lost to a bad name."""
+    labels.check_options(options)
     taken = [file for path in inputs for file in files_at(path)]
-    for target, suffixes in targets:
+    is_folder = bool(options.scheduler) and blocks_at(options.file.absolute(), Hints()) is not None
+    for target, suffixes in [*targets, (options.labels, outputs.TABLES)]:
         if target:
-            outputs.check_output(target, suffixes, *taken)
+            outputs.check_output(target, suffixes, *taken, is_folder=is_folder and suffixes is outputs.TABLES)
             taken.append(target)
-
-
-def _check_labels_options(options: Namespace) -> None:
-    if options.membership and not options.labels:
-        raise InputError("--membership adds columns to a file, so name one", keyword="labels")
-
-
-def _source(options: Namespace) -> Source:
     source = howmanyk.read(
         options.file,
         sheet=options.sheet,
@@ -153,7 +146,7 @@ def _source(options: Namespace) -> Source:
         encoding=options.encoding,
         n_jobs=options.jobs,
     )
-    if options.labels and source.cells is not None:
+    if options.labels and source.cells is not None and not options.labels_only:
         check_fits(options.labels, *source.cells.shape)
     return source
 
@@ -186,15 +179,6 @@ def _command_line(options: Namespace) -> str:
             word = f"{flag}=COLUMNS"
         words.append(word)
     return shlex.join(["howmanyk", *words])
-
-
-def _write_labels(options: Namespace, source: Source, model: howmanyk.Model, labels: Added) -> list[Note]:
-    notes = [Note("not_on_dask")] if options.scheduler and source.blocks is None else []
-    if options.labels:
-        decimal = options.decimal or model.decimal
-        if (name := write_labels(source, labels, options.labels, thread_count(options.jobs), decimal)) != "cluster":
-            notes.append(Note("label_column", name=name))
-    return notes
 
 
 def _save_overview(result: howmanyk.Result, target: Path) -> None:

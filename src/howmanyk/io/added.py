@@ -38,22 +38,29 @@ class Added:
         ]
 
     def columns(self) -> list[ArrowArray]:
-        return [pa.array(self.labels.astype(np.int32)), *(values.take(rows) for values, rows in self._coded()[1:])]
+        return [pa.array(self.labels.astype(np.int32)), *(values.take(rows) for values, rows in self._coded())]
 
     def as_text(self, separator: str, decimal: str) -> ArrowArray:
         """For each row, its cells with a separator before each. A value that repeats is spelt once."""
         parts = [
             pa.array([separator + _cell(value, separator, decimal) for value in values.to_pylist()]).take(rows)
-            for values, rows in self._coded()
+            for values, rows in [(pa.array(self._numbers), self._places), *self._coded()]
         ]
         return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, "")
 
+    @property
+    def _numbers(self) -> range:
+        return range(-1, int(self.labels.max(initial=0)) + 1)
+
+    @property
+    def _places(self) -> np.ndarray:
+        return self.labels.astype(np.intp) + 1
+
     def _coded(self) -> list[tuple[ArrowArray, np.ndarray]]:
-        """For each column, its distinct values and each row's place among them."""
-        numbers, places = range(-1, int(self.labels.max(initial=0)) + 1), self.labels.astype(np.intp) + 1
-        coded = [(pa.array(numbers), places)]
+        """For each column after the first, its distinct values and each row's place among them."""
+        coded = []
         if self.names:
-            coded.append((pa.array([self.names.get(number) for number in numbers], pa.string()), places))
+            coded.append((pa.array(map(self.names.get, self._numbers), pa.string()), self._places))
         if self.fits:
             coded.append((pa.array(_THOUSANDTHS), np.rint(1000 * self.fits[0]).astype(np.intp)))
             coded.append((pa.array([0, 1], pa.int8()), self.fits[1].astype(np.intp)))

@@ -32,6 +32,7 @@ class Blocks:
 
     parts: Sequence[Part]
     on_dask: bool = False
+    least_rows: int = 0  # as far as the files say
 
     def __iter__(self) -> Iterator[Block]:
         for part in self.parts:

@@ -77,6 +77,11 @@ class Dataset:
     def is_lazy(self) -> bool:
         return self.source.collection is not None
 
+    @property
+    def keeps_labels(self) -> bool:
+        """Those of rows on a Dask cluster stay there."""
+        return self.source.blocks is None or not self.source.blocks.on_dask
+
     def sample(self) -> Table:
         assert self.table is not None
         return self.table

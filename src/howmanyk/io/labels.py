@@ -28,6 +28,7 @@ from howmanyk.io.writers import Rows, write_delimited, write_json_lines, write_p
 from howmanyk.threads import run_each
 
 JOINED_CELLS = 2**24  # text in pieces is joined up to this size, to see which columns are numbers
+_BARE_ROWS = 2**20
 _TABBED = (".tsv", ".tab")
 
 Pieces = Iterator[tuple[Sheet, Added]]  # each with its labels
@@ -46,13 +47,23 @@ class _Plan:
     keeps_lines: bool = True
 
 
-def write_labels(source: Source, labels: np.ndarray | Added, target: Path, threads: int, decimal: str = ".") -> str:
-    """Return the name of the clusters' column. `decimal` is the mark with which numbers in text were read.
+@dataclass(frozen=True)
+class Layout:
+    decimal: str = "."  # the mark with which numbers in text were read
+    only: list[str] | None = None  # of the input's columns; by default, all
+    is_part: bool = False  # of a larger output, so it has a header of its own, and its text stays text
+
+
+def write_labels(
+    source: Source, labels: np.ndarray | Added, target: Path, threads: int, layout: Layout | None = None
+) -> str:
+    """Return the name of the clusters' column.
 
     The first piece stands for all, so that large files are read once. If a later one differs, writing starts again.
     """
-    pieces = partial(_pieces, source, labels if isinstance(labels, Added) else Added(labels), threads)
-    write = partial(_write, target=target, n_rows=len(labels), threads=threads, decimal=decimal)
+    layout = layout or Layout()
+    pieces = partial(_pieces, source, labels if isinstance(labels, Added) else Added(labels), threads, layout.only)
+    write = partial(_write, target=target, n_rows=len(labels), threads=threads, layout=layout)
     try:
         return write(pieces(), None)
     except _PiecesDiffer:
@@ -60,11 +71,14 @@ def write_labels(source: Source, labels: np.ndarray | Added, target: Path, threa
     return write(pieces(), plan)
 
 
-def _pieces(source: Source, labels: Added, threads: int) -> Pieces:
-    done = 0
+def _pieces(source: Source, labels: Added, threads: int, only: list[str] | None) -> Pieces:
+    if only == []:  # the input need not be read at all
+        yield from ((Sheet([], []), labels[start : start + _BARE_ROWS]) for start in range(0, len(labels), _BARE_ROWS))
+        return
+    done, source = 0, source.for_columns(only) if only else source
     for sheet in _read_ahead(source.sheets()) if threads > 1 and source.blocks else source.sheets():
         if done + len(sheet) <= len(labels):
-            yield sheet, labels[done : done + len(sheet)]
+            yield sheet.only(only) if only else sheet, labels[done : done + len(sheet)]
         done += len(sheet)
     if done != len(labels):
         raise InputError(f"the input changed while it was read: it had {len(labels):,} rows, and now has {done:,}")
@@ -86,24 +100,25 @@ def _surveyed(pieces: Callable[[], Pieces], with_types: bool) -> _Plan:
     return replace(plan, schema=common_schema(lambda: (_rows(plan, *piece).as_arrow() for piece in pieces())))
 
 
-def _write(pieces: Pieces, plan: _Plan | None, target: Path, n_rows: int, threads: int, decimal: str) -> str:
+def _write(pieces: Pieces, plan: _Plan | None, target: Path, n_rows: int, threads: int, layout: Layout) -> str:
     first, own = next(pieces)
     pieces, plan, kind = chain([(first, own)], pieces), plan or _Plan(first.names), format_at(target)
     headers = own.headers(plan.names)
     check_fits(target, n_rows, len(plan.names) + len(headers) - 1)
     separator = "\t" if kind in _TABBED else ","
     if first.text and kind not in TYPED and (kind != ".tsv" or first.text.separator == "\t"):
-        if plan.keeps_lines:
+        if plan.keeps_lines and layout.only is None and not layout.is_part:
             with writing(target) as file:
-                _append(pieces, first, decimal, file)
+                _append(pieces, first, layout.decimal, file)
             return headers[0]
         separator = separator if first.text.separator == " " else first.text.separator
     rows: Iterator[Rows] = (_rows(plan, *piece) for piece in pieces)
     schema = plan.schema
-    if first.text and kind in TYPED and (len(first) == n_rows or n_rows * len(plan.names) <= JOINED_CELLS):
+    is_whole = not layout.is_part and (len(first) == n_rows or n_rows * len(plan.names) <= JOINED_CELLS)
+    if first.text and kind in TYPED and is_whole:
         held = list(rows)
         if all(piece.was_text for piece in held):
-            held, schema = [_with_numbers(held, decimal, threads)], None
+            held, schema = [_with_numbers(held, layout.decimal, threads)], None
         rows = iter(held)
     with writing(target) as file:
         if kind == ".parquet":

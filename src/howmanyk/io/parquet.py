@@ -81,11 +81,14 @@ def read_parquet(file: IO[bytes], use_threads: bool) -> Sheet:
     return extras.sheet(opened.read(use_threads=use_threads), 0)
 
 
-def read_row_group(path: Path, group: int, first_row: int, extras: Extras, piece_bytes: int) -> Iterator[Sheet]:
+def read_row_group(
+    path: Path, group: int, first_row: int, extras: Extras, piece_bytes: int, columns: list[str] | None
+) -> Iterator[Sheet]:
     with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
         about = file.metadata.row_group(group)
         width = max(8 * about.num_columns, about.total_byte_size // max(about.num_rows, 1), 1)
-        for batch in file.iter_batches(max(1, piece_bytes // width), [group], use_threads=False):
+        columns = columns if columns and set(columns) <= set(file.schema_arrow.names) else None
+        for batch in file.iter_batches(max(1, piece_bytes // width), [group], columns, use_threads=False):
             yield extras.sheet(batch, first_row)
             first_row += len(batch)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from howmanyk.io.blocks import Part
+from howmanyk.io.blocks import Blocks, Part
 from howmanyk.io.folders import files_at, root_of
 from howmanyk.io.json_files import HEAD_BYTES, is_json
 from howmanyk.io.readers import format_of, read_file, reading
@@ -22,17 +22,18 @@ PIECE_BYTES = 2**25
 Piece = Sheet | np.ndarray
 
 
-def parts_at(path: Path, hints: Hints) -> list[Part] | None:
+def blocks_at(path: Path, hints: Hints) -> Blocks | None:
     """None for one file that can be read whole."""
     files = files_at(path)
     if not files[0].is_file():
         return None
     kinds = {file: _format_at(file) for file in files if file.stat().st_size}
-    parts = _parquet_parts([file for file, kind in kinds.items() if kind == ".parquet"], root_of(path), len(files) > 1)
+    parquet = [file for file, kind in kinds.items() if kind == ".parquet"]
+    parts, rows = _parquet_parts(parquet, root_of(path), len(files) > 1, hints.columns)
     parts |= {file: _parts_of(file, kind, hints) for file, kind in kinds.items() if kind != ".parquet"}
     if len(files) == 1:
-        return parts.get(files[0])
-    return [part for file in kinds for part in parts[file] or [partial(_whole, file, hints)]]
+        return None if (own := parts.get(files[0])) is None else Blocks(own, least_rows=rows)
+    return Blocks([part for file in kinds for part in parts[file] or [partial(_whole, file, hints)]], least_rows=rows)
 
 
 def _format_at(file: Path) -> str:
@@ -59,9 +60,12 @@ def _parts_of(file: Path, kind: str, hints: Hints) -> list[Part] | None:
     return None
 
 
-def _parquet_parts(files: list[Path], root: Path, always: bool) -> dict[Path, list[Part] | None]:
+def _parquet_parts(
+    files: list[Path], root: Path, always: bool, columns: list[str] | None
+) -> tuple[dict[Path, list[Part] | None], int]:
+    """And the rows of them all."""
     if not files:
-        return {}
+        return {}, 0
     from howmanyk.io import parquet  # other formats need not wait for its import
 
     footers = {}
@@ -75,9 +79,11 @@ def _parquet_parts(files: list[Path], root: Path, always: bool) -> dict[Path, li
         size = max(8 * sum(footer.groups) * footer.width, file.stat().st_size)
         if always or extras[file].keys or size > STREAMED_BYTES:
             starts = enumerate([0, *accumulate(footer.groups)][:-1])
-            reads = [partial(parquet.read_row_group, file, *place, extras[file], PIECE_BYTES) for place in starts]
+            reads = [
+                partial(parquet.read_row_group, file, *place, extras[file], PIECE_BYTES, columns) for place in starts
+            ]
             parts[file] = [partial(_naming, file, read) for read in reads]
-    return parts
+    return parts, sum(sum(footer.groups) for footer in footers.values())
 
 
 def _naming(file: Path, read: Callable[[], Iterator[Sheet]]) -> Iterator[Piece]:

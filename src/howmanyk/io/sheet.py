@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeGuard
 
 import numpy as np
@@ -24,6 +24,7 @@ class Hints:
     separator: str | None = None
     encoding: str | None = None
     threads: int = 1
+    columns: list[str] | None = None  # the only ones needed
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,12 @@ class Sheet:
                 name = f"{stem} ({repeat})"
             names[name] = None
         return list(names)
+
+    def only(self, names: list[str]) -> Sheet:
+        kept = [at for at, name in enumerate(self.names) if name in names]
+        exact = {new: self.exact[at] for new, at in enumerate(kept) if at in self.exact}
+        headers, columns = [self.names[at] for at in kept], [self.columns[at] for at in kept]
+        return replace(self, headers=headers, columns=columns, exact=exact, json_rows=None)
 
     def as_arrow(self) -> ArrowTable:
         import pyarrow as pa

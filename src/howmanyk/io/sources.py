@@ -43,6 +43,7 @@ class Source:
     blocks: Blocks | None = None  # otherwise
     integers: np.ndarray | None = None  # a .npy file's, which `cells` holds as floats
     is_small: bool = False  # several files that would fit in memory
+    opened_as: tuple[Path, Hints] | None = None  # the files of `blocks`
     collection: DaskCollection | None = None  # whose labels stay lazy
 
     def __repr__(self) -> str:
@@ -52,6 +53,15 @@ class Source:
     def on_dask(self) -> Source:
         """The workers of the current client read the files."""
         return replace(self, blocks=replace(self.blocks, on_dask=True)) if self.blocks else self
+
+    def for_columns(self, names: list[str]) -> Source:
+        """With at least these columns. Parquet need not read the others."""
+        from howmanyk.io.pieces import blocks_at
+
+        if self.opened_as is None:
+            return self
+        path, hints = self.opened_as
+        return replace(self, blocks=blocks_at(path, replace(hints, columns=names)))
 
     def sheets(self) -> Iterator[Sheet]:
         """The cells to write back, a piece at a time."""
@@ -120,22 +130,22 @@ def _opened(data: Data, hints: Hints) -> Source:
     if isinstance(data, io.IOBase):
         from howmanyk.io.readers import read_stream
 
-        return _in_memory(read_stream(data, hints), hints)
+        return in_memory(read_stream(data, hints), hints.header)
     if not isinstance(data, str | os.PathLike):
         return Source(cells=cells_of(data, hints.header))
     from howmanyk.io.folders import files_at
-    from howmanyk.io.pieces import parts_at
+    from howmanyk.io.pieces import blocks_at
     from howmanyk.io.readers import read_file
 
     path = Path(data).expanduser()
-    if (parts := parts_at(path.absolute(), hints)) is not None:
+    if (blocks := blocks_at(path.absolute(), hints)) is not None:
         size = sum(file.stat().st_size for file in files_at(path))
-        return Source(title=path.name, blocks=Blocks(parts), is_small=size < _SMALL_BYTES)
-    return replace(_in_memory(read_file(path, hints), hints), title=path.name)
+        return Source(title=path.name, blocks=blocks, is_small=size < _SMALL_BYTES, opened_as=(path.absolute(), hints))
+    return replace(in_memory(read_file(path, hints), hints.header), title=path.name)
 
 
-def _in_memory(stored: Sheet | np.ndarray, hints: Hints) -> Source:
-    return Source(cells=cells_of(stored, hints.header), integers=stored if _are_integers(stored) else None)
+def in_memory(stored: Data | Sheet, header: bool | None = None) -> Source:
+    return Source(cells=cells_of(stored, header), integers=stored if _are_integers(stored) else None)
 
 
 def _are_integers(cells: object) -> TypeGuard[np.ndarray]:

@@ -27,7 +27,9 @@ class StreamSample:
 
     @classmethod
     def of(cls, blocks: Blocks, is_small: bool, context: Context) -> StreamSample:
-        return blocks.fold(partial(_draw, context.seed, is_small), cls.merged, context.during("sampling the rows"))
+        return blocks.fold(
+            partial(_draw, context.seed, is_small, blocks.least_rows), cls.merged, context.during("sampling the rows")
+        )
 
     def merged(self, other: StreamSample) -> StreamSample:
         about = self.about if self.reservoir.n_seen else other.about
@@ -43,12 +45,14 @@ class StreamSample:
         return replace(self.about, columns=rows.columns)
 
 
-def _draw(seed: int, is_small: bool, block: Block, key: Key) -> StreamSample:
+def _draw(seed: int, is_small: bool, least_rows: int, block: Block, key: Key) -> StreamSample:
     cells, rng = cells_of(block), np.random.default_rng([seed, *key])
     size = max(_SAMPLE_ROWS, _WHOLE_CELLS // max(cells.shape[1], 1)) if is_small else _SAMPLE_ROWS
-    if not isinstance(cells, Sheet):
-        return StreamSample(Reservoir.of(cells, size, rng), None)
-    return StreamSample(Reservoir.of(cells.as_arrow(), size, rng), _about(cells))
+    # A small part of a large table gives only its share, give or take chance, so no more rows need be copied.
+    share = size * cells.shape[0] / least_rows if least_rows else size
+    rows = cells.as_arrow() if isinstance(cells, Sheet) else cells
+    reservoir = replace(Reservoir.of(rows, min(size, int(share + 6 * np.sqrt(share)) + 10), rng), size=size)
+    return StreamSample(reservoir, _about(cells) if isinstance(cells, Sheet) else None)
 
 
 def _about(sheet: Sheet) -> Sheet:

@@ -77,10 +77,18 @@ def pack(X: np.ndarray, weights: np.ndarray | None = None, scaler: Float32Scaler
     else:
         _scale_into(read_only(X), scaler.origin, scaler.factor, points.rows)
     points.rows[size:] = points.rows[size - 1]
-    points.blocks[:] = points.rows.reshape(count, LANES, width).transpose(0, 2, 1)
+    _lay_out(points.rows, points.blocks)
     points.weights[:size] = 1 if weights is None else weights
     points.weights[size:] = 0
     return points
+
+
+@kernel
+def _lay_out(rows: np.ndarray, blocks: np.ndarray) -> None:
+    for block in range(len(blocks)):
+        for column in range(rows.shape[1]):
+            for lane in range(LANES):
+                blocks[block, column, lane] = rows[np.uintp(block * LANES + lane), column]
 
 
 @kernel

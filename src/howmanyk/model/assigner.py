@@ -110,7 +110,7 @@ class Assigner(Stored, frozen=True):
         squares = squares_to_own(scaled, self.medians, clusters)
         if self.rare_clusters:
             self._move_to_rare_clusters(scaled, clusters, squares)
-        is_far = (squares > np.square(self.outlier_radii)[clusters]) & (clusters >= 0)
+        is_far = squares > np.append(np.square(self.outlier_radii), np.inf).take(clusters)
         if is_far.any():
             is_far[is_far] = self._are_far_from_all(scaled[is_far])
         is_far = (is_far | (clusters < 0)) & ~blank

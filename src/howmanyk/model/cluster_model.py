@@ -96,6 +96,10 @@ class ClusterModel(Stored, frozen=True):
         blocks = dataset.fold(self._fit_block, add, context.during("measuring each row's fit"))
         return RowFits(*map(np.concatenate, zip(*blocks, strict=True)))
 
+    def fits(self, table: Table) -> RowFits:
+        found = self._assign(table)
+        return RowFits(membership(self.assigner, found), found.is_far)
+
     def _assign(self, table: Table) -> Assigned:
         return self.assigner.assign(self.preprocessor.transform(table))
 
@@ -109,8 +113,7 @@ class ClusterModel(Stored, frozen=True):
         return [self.numbered(self._assign(table).clusters)]
 
     def _fit_block(self, table: Table, rng: np.random.Generator) -> list[RowFits]:
-        found = self._assign(table)
-        return [RowFits(membership(self.assigner, found), found.is_far)]
+        return [self.fits(table)]
 
 
 def compact(labels: np.ndarray, highest: int) -> np.ndarray:
@@ -119,7 +122,7 @@ def compact(labels: np.ndarray, highest: int) -> np.ndarray:
 
 
 def joined(labels: list[np.ndarray], dataset: Dataset) -> np.ndarray:
-    return np.concatenate(labels, dtype=np.intp if dataset.in_memory else None)
+    return np.concatenate(labels or [np.empty(0, np.int8)], dtype=np.intp if dataset.in_memory else None)
 
 
 def _check_readable(table: Table) -> None:

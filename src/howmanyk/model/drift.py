@@ -98,7 +98,7 @@ class NewRows:
 
     @classmethod
     def of(cls, dataset: Dataset, model: ClusterModel, context: Context) -> "NewRows":
-        step = partial(_of_block, model, keep_labels=not dataset.is_lazy)
+        step = partial(_of_block, model, keep_labels=dataset.keeps_labels)
         return dataset.fold(step, cls.merged, context.during("labelling the rows"))
 
     @property

@@ -34,11 +34,11 @@ class ClusterStats:
     outliers: int
     first_outliers: list[int]
     far_rows: Reservoir  # those past their cluster's rim, encoded
-    clusters: list[np.ndarray]  # of each row, unless the labels are lazy
+    clusters: list[np.ndarray]  # of each row, unless they stay on Dask
 
     @classmethod
     def of(cls, dataset: Dataset, model: ClusterModel, tallied: list[str], context: Context) -> "ClusterStats":
-        step = partial(_of_block, model, tallied, keep_labels=not dataset.is_lazy)
+        step = partial(_of_block, model, tallied, keep_labels=dataset.keeps_labels)
         return dataset.fold(step, cls.merged, context.during("labelling the rows"))
 
     def merged(self, other: "ClusterStats") -> "ClusterStats":

@@ -73,6 +73,15 @@ def roles_of(table: Table) -> dict[str, Role]:
     return {name: roles[name] for name in names if name in roles}
 
 
+def id_column(table: Table) -> str | None:
+    """The first that names the rows: an ID, or else a counter, or else a code or text that never repeats."""
+    roles = roles_of(table)
+    ids, counters = ([name for name, role in roles.items() if role is kind] for kind in (Role.ID, Role.COUNTER))
+    others = [name for name, role in roles.items() if role in (Role.ID_OR_CODE, Role.TEXT)]
+    distinct = [name for name in (*ids, *counters, *others) if len(table.categories(name)[1]) == len(table)]
+    return next(iter([*distinct, *ids]), None)
+
+
 def is_category(table: Table, name: str) -> bool:
     """Whether a column holds words or codes, with few enough levels to describe a cluster by."""
     is_coded = name in table.others or table.roles.get(name) is Role.CATEGORY_CODE
@@ -83,13 +92,20 @@ def has_few_levels(table: Table, name: str) -> bool:
     return 1 < len(table.categories(name)[1]) <= min(_MOST_LEVELS, max(2, len(table) // 2))
 
 
+def _is_called_an_id(name: str) -> bool:
+    [first, *_], [*_, last] = words_of(name) or [""], subject_of(name) or [""]
+    return (
+        last in _ID_WORDS or first == "id" or bool(re.fullmatch(r"(customer|client|user|order|product|item)id", last))
+    )
+
+
 def _by_name(name: str, values: np.ndarray, levels: np.ndarray) -> Role | None:
     """The role that a name suggests for whole numbers, if they bear it out."""
     words, subject = words_of(name), subject_of(name)
     if not subject or len(levels) < 2:
         return None
     last, low, high, rows = subject[-1], levels[0], levels[-1], len(values)
-    if last in _ID_WORDS or words[0] == "id" or re.fullmatch(r"(customer|client|user|order|product|item)id", last):
+    if _is_called_an_id(name):
         return Role.ID
     if low >= 1e9 and {"time", "created", "updated", "at", "ts", "date", "timestamp", "epoch"} & set(words):
         return Role.DATE  # in seconds since 1970
@@ -148,4 +164,6 @@ def _role_of_text(table: Table, name: str) -> Role:
     from howmanyk.io.categories import role_of_text  # arrays of numbers never need Arrow
 
     role = role_of_text(table.others[name])
+    if role is Role.TEXT and table.named and _is_called_an_id(name):
+        return Role.ID
     return Role.FREE_TEXT if is_free_text(table, name, role) else role

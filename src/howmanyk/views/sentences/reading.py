@@ -17,5 +17,6 @@ SENTENCES: dict[str, Callable[..., str]] = {
     "strays": _strays,
     "some_strays": lambda column: f"Took some stray words in {column} as missing.",
     "not_on_dask": lambda: "The table is small, so it was clustered here and not on the cluster.",
+    "label_parts": lambda: "The workers wrote the labelled rows as a folder of parts, in the order of their names.",
     "label_column": lambda name: f"The table already has a column named cluster, so the new one is {name}.",
 }
