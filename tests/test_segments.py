@@ -97,6 +97,13 @@ def test_a_least_size_holds_in_a_sampled_table_and_a_saved_model(tmp_path):
     assert (howmanyk.load(tmp_path / "m.json").predict(rows) == result.labels).all()
 
 
+@pytest.mark.parametrize("options", [{}, {"k": range(1, 4)}])
+def test_rows_that_are_all_alike_are_their_own_segments(options):
+    result = howmanyk.estimate([[1.0, 2.0]] * 30 + [[5.0, 7.0]], sample_weight=[1] * 30 + [0], **options)
+    assert result.segments.k == 1
+    assert "No clusters" in str(result)
+
+
 def test_a_natural_cluster_may_be_small_unless_a_size_is_given():
     rows = np.vstack([blobs(2, 600)[0], np.random.default_rng(0).normal(size=(20, 2)) + 60])
     assert howmanyk.estimate(rows, k=3).sizes == howmanyk.estimate(rows).segments.sizes == [600, 600, 20]
@@ -110,6 +117,7 @@ def test_a_natural_cluster_may_be_small_unless_a_size_is_given():
         ({"min_size": 0.7}, "share up to 0.5"),
         ({"min_size": "5%"}, "share up to 0.5"),
         ({"min_size": 0.3, "k": 4}, "4 segments cannot each hold 30"),
+        ({"min_size": 100_000}, "2 segments cannot each hold 100,000 of"),
         ({"min_size": 0.1, "method": "gap"}, "makes its own sizes"),
         ({"describe": ["a"], "exclude": ["a"]}, "is excluded"),
         ({"describe": ["a", "b"]}, "no usable column"),

@@ -150,7 +150,9 @@ class Result(Findings):
         selection = self.fit.selection
         if self.k > 1 and (selection.labels_every_row or (are_usable(selection) and not self.fit.outliers)):
             return None
-        found = self._refitted([k for k in selection.asked or [] if k > 1] or None, "segments")
+        found = self._refitted(
+            [k for k in selection.asked or [] if 1 < k <= selection.distinct_rows] or None, "segments"
+        )
         return None if found is self else found
 
     @property

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
-from msgspec import structs
 
 from howmanyk.diagnostics.axes import Coordinates, of_columns, separating
 from howmanyk.diagnostics.cut import Cut
@@ -18,12 +17,11 @@ from howmanyk.diagnostics.valleys import Valleys
 from howmanyk.errors import InputError
 from howmanyk.kernels.agreement import contingency
 from howmanyk.kernels.clusterers import ExternalClusterer, LostClustererError
-from howmanyk.kernels.clustering import explained_variance
+from howmanyk.kernels.clustering import Centered, group_means, order_by_size
 from howmanyk.kernels.partitions import Partitions, row_silhouettes
 from howmanyk.methods import table as methods
 from howmanyk.methods.examination import Examination, examine
 from howmanyk.methods.silhouettes import SilhouettePlot
-from howmanyk.model.assigner import Assigner
 from howmanyk.model.cluster_model import ClusterModel
 from howmanyk.model.tally import Tally
 from howmanyk.selection import classic
@@ -113,7 +111,7 @@ class Diagnostics:
     def _answer(self) -> Cut:
         return Cut(
             k=self.selection.k,
-            assigner=self.model.assigner,
+            label=self.model.assigner.predict,
             is_compact=self.selection.chosen.is_cut and self.selection.clusterer is None,
             labels=self.sample.labels,
             numbers=self.model.numbers,
@@ -135,15 +133,15 @@ class Diagnostics:
 
     def _new_cut(self, partition: Partition) -> Cut:
         sample, k = self.sample, partition.k
-        assigner = structs.replace(Assigner.fit(partition), labels_outliers=True)
-        clusters = assigner.assign(sample.matrix).clusters
-        assigner = assigner.numbered_by_size(np.bincount(clusters, sample.weights, k))
-        labels, stands_for = assigner.numbered(clusters), None if sample.is_whole else sample.weights
+        clusters = _nearest_cluster(partition, np.arange(k), sample.matrix)
+        firsts = np.nan_to_num(group_means(sample.matrix[:, :1], sample.weights, clusters, k))
+        places = order_by_size(np.bincount(clusters, sample.weights, k), firsts).argsort()
+        labels, stands_for = places[clusters], None if sample.is_whole else sample.weights
         counts = np.bincount(labels, stands_for, k)
         sizes = counts if sample.is_whole else counts / counts.sum() * self.rows
         return Cut(
             k=k,
-            assigner=assigner,
+            label=partial(_nearest_cluster, partition, places),
             is_compact=partition.is_cut,
             labels=labels,
             numbers=list(range(k)),
@@ -160,7 +158,7 @@ class Diagnostics:
     def stability(self, cut: Cut) -> Stability:
         if cut not in self._stabilities:
             segmenter = self.selection.segmenter
-            labels = cut.assigner.predict(segmenter.rows[segmenter.compared])
+            labels = cut.label(segmenter.rows[segmenter.compared])
             self._stabilities[cut] = stability(self.selection, labels, cut.k, cut.is_compact)
         return self._stabilities[cut]
 
@@ -174,6 +172,11 @@ class Diagnostics:
     def compare(self, ks: list[int]) -> list[Comparison]:
         return [self.comparison(cut) for cut in self.possible_cuts(ks)]
 
+    @cached_property
+    def _centered(self) -> Centered:
+        inside = self.sample.labels >= 0  # one far outlier would be all the variance
+        return Centered.of(self.sample.matrix, self.sample.weights * inside)
+
     def comparison(self, cut: Cut) -> Comparison:
         probabilities = self.selection.probabilities
         return Comparison(
@@ -181,7 +184,7 @@ class Diagnostics:
             probability=probabilities.get(cut.k, 0.0) if probabilities else None,
             stability=self.stability(cut).overall,
             smallest=min(cut.sizes) / self.rows,
-            explained=explained_variance(self.sample.matrix, self.sample.weights, cut.labels, cut.k),
+            explained=self._centered.explained_variance(cut.labels, cut.k),
         )
 
     def rules(self, cut: Cut, is_rough: bool = False) -> list[Rule]:
@@ -345,3 +348,7 @@ class Diagnostics:
             return {}
         logs, curve = gap.details["expected_log_inertia"], self.elbow.curve
         return {k: curve[1] * float(np.exp(logs[k] - logs[1])) for k in curve if k in logs}
+
+
+def _nearest_cluster(partition: Partition, places: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return np.asarray(places[partition.rule.unbounded().assign(partition.scaler.transform(rows))])

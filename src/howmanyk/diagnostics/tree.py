@@ -10,6 +10,7 @@ import numpy as np
 _MOST_DEPTH = 4  # and more where the clusters are many
 _LEAVES_PER_CLUSTER = 2.5
 _WORTH_A_RULE = 0.01  # of the rows must be put right by a split, once its clusters all have a rule
+_MOST_ORDERS = 8  # of a category's levels: those of the largest clusters
 _ROUNDING_COST = 0.003  # of a split's gain may go for a rounder threshold
 
 
@@ -141,12 +142,14 @@ def _by_levels(column: int, values: np.ndarray, n_levels: int, labels: np.ndarra
     """For each cluster, the levels that hold most of it go left, as in Breiman's shortcut for two classes."""
     k, codes = int(labels.max()) + 1, np.nan_to_num(values, nan=n_levels).astype(np.intp)
     table = np.bincount(codes * k + labels, weights, (n_levels + 1) * k).reshape(-1, k)
-    seen, whole, best = np.flatnonzero(table[:-1].any(axis=1)), table.sum(axis=0), Split(column, 0.0)
-    for cluster in np.argsort(-whole)[:8] if len(seen) else []:
-        order = seen[np.argsort(-table[seen, cluster] / table[seen].sum(axis=1), kind="stable")]
-        left = table[order].cumsum(axis=0)
-        gains = sum(np.square(side).sum(axis=1) / np.maximum(side.sum(axis=1), 1e-12) for side in (left, whole - left))
-        gains = np.asarray(gains) - np.square(whole).sum() / whole.sum()
-        if gains.max() > best.gain:
-            best = Split(column, float(gains.max()), levels=frozenset(order[: gains.argmax() + 1].tolist()))
-    return best
+    seen, whole = np.flatnonzero(table[:-1].any(axis=1)), table.sum(axis=0)
+    if not len(seen):
+        return Split(column, 0.0)
+    shares = table[seen] / table[seen].sum(axis=1, keepdims=True)
+    orders = seen[np.argsort(-shares[:, np.argsort(-whole)[:_MOST_ORDERS]].T, kind="stable")]  # [cluster, rank]
+    left = table[orders].cumsum(axis=1)
+    sides = np.array([left, whole - left])
+    gains = (np.square(sides).sum(axis=3) / np.maximum(sides.sum(axis=3), 1e-12)).sum(axis=0)
+    order, last = divmod(int(gains.argmax()), len(seen))
+    gain = float(gains.max() - np.square(whole).sum() / whole.sum())
+    return Split(column, gain, levels=frozenset(orders[order, : last + 1].tolist()))

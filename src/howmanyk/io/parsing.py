@@ -58,6 +58,8 @@ def parse_sheet(sheet: Sheet, schema: Schema, threads: int) -> Table:
 def adapted_formats(sheet: Sheet, schema: Schema, decimal: str | None) -> dict[str, NumberFormat]:
     source = flat_columns(sheet)
     columns = _located(source, sheet, schema)
+    if not any(is_text(columns[name].type) for name in schema.formats):
+        return schema.formats
     conventions = _conventions(source | columns, sheet, decimal)
     shown = {name: style.decimal for name, style in conventions.styles.items() if style.decimal}
     # One column that can only be read the other way shows that the whole file comes from another locale.

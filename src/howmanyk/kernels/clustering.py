@@ -51,16 +51,27 @@ def squared_distances(X: np.ndarray, centers: np.ndarray, labels: np.ndarray) ->
     return squares
 
 
-def explained_variance(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> float:
-    """The share of the labelled rows' variance that lies between the clusters."""
-    weights = np.where(labels < 0, 0, weights)
-    rows = X - np.average(X, axis=0, weights=weights)
-    rows[labels < 0] = 0
-    rows /= np.abs(rows).max() or 1
-    between = np.bincount(labels + 1, weights, k + 1)[1:] @ np.square(
-        np.nan_to_num(group_means(rows, weights, labels, k))
-    )
-    return float(between.sum() / (weights @ np.einsum("ij,ij->i", rows, rows) or 1))
+@dataclass(frozen=True)
+class Centered:
+    """Weighted rows about their mean, on a scale at which no square overflows."""
+
+    rows: np.ndarray
+    weights: np.ndarray
+    squares: float
+
+    @classmethod
+    def of(cls, X: np.ndarray, weights: np.ndarray) -> "Centered":
+        rows = X - (weights / weights.sum()) @ X
+        rows[weights == 0] = 0
+        rows /= max(rows.max(), -rows.min()) or 1
+        return cls(rows, weights, float(weights @ np.einsum("ij,ij->i", rows, rows)))
+
+    def explained_variance(self, labels: np.ndarray, k: int) -> float:
+        """The share that lies between the clusters."""
+        means = np.nan_to_num(group_means(self.rows, self.weights, labels, k))
+        return float(
+            np.bincount(labels + 1, self.weights, k + 1)[1:] @ np.square(means).sum(axis=1) / (self.squares or 1)
+        )
 
 
 def group_means(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:

@@ -24,6 +24,8 @@ def c_index(partitions: Partitions) -> Scores:
 def point_biserial(partitions: Partitions) -> Scores:
     """The correlation between a pair's distance and its being split."""
     pairs, counts, notes = partitions.pairs
+    if not counts:
+        return Scores({}, notes=notes)
     total, mean, spread = len(pairs.distances), pairs.distances.mean(), pairs.distances.std()
     scores = {
         k: (mean - c.within_sum / c.within) / spread * np.sqrt(c.within / (total - c.within))

@@ -1,5 +1,6 @@
 """Assign new rows, and find how they differ from those that the model was fitted to."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,7 @@ from howmanyk.preprocessing.encoders import Categories, Dates, Distances, Embedd
 from howmanyk.preprocessing.preprocessor import Preprocessor
 from howmanyk.stored import Stored, check
 
+_LARGEST_LOG = math.log(np.finfo(float).max)
 _SAMPLED_CELLS = 2**18
 _MOST_SAMPLED_ROWS = 2000
 _NAMED_LEVELS = 1000  # a column with more new ones is no longer a category, and they need not all be counted
@@ -38,24 +40,28 @@ class ColumnSummary(Stored, frozen=True):
 
     def __post_init__(self) -> None:
         check(0 <= self.missing <= 1, "a share is out of range")
-        check(self.log_size <= np.log(np.finfo(float).max), "a size is beyond floating point")
+        check(self.log_size <= _LARGEST_LOG, "a size is beyond floating point")
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "ColumnSummary":
-        present = values[~np.isnan(values)].astype(np.float64)
-        sizes = np.abs(present[present != 0])
-        if not len(sizes):
-            return cls(1 - len(present) / len(values), mean=0, deviation=0, log_size=0, log_deviation=0)
-        unit, logs = sizes.max(), np.log(sizes)  # squares of the values themselves may overflow
-        deviation = float(f"{(present / unit).std() * unit:.3g}")
-        digits = 2 - int(np.log10(deviation or unit))
-        return cls(
-            missing=round(1 - len(present) / len(values), 3),
-            mean=round(float((present / unit).mean() * unit), digits),
-            deviation=deviation,
-            log_size=round(float(logs.mean()), 3),
-            log_deviation=round(float(logs.std()), 3),
-        )
+    def of_each(cls, values: np.ndarray) -> list["ColumnSummary"]:
+        """For each column of [row, column]."""
+        present, sizes = ~np.isnan(values), np.nan_to_num(np.abs(values, dtype=np.float64))
+        units = np.maximum(sizes.max(axis=0, initial=0), np.finfo(float).tiny)  # squares of the values may overflow
+        means, deviations = _moments(np.nan_to_num(values / units), present) * units
+        log_sizes, log_deviations = _moments(np.log(np.where(sizes > 0, sizes, 1)), sizes > 0).round(3).tolist()
+        summaries = []
+        for at, missing in enumerate((1 - present.sum(axis=0) / max(len(values), 1)).round(3).tolist()):
+            deviation = float(f"{deviations[at]:.3g}")
+            mean = round(float(means[at]), 2 - int(math.log10(deviation or units[at])))
+            summaries.append(cls(missing, mean, deviation, log_sizes[at], log_deviations[at]))
+        return summaries
+
+
+def _moments(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """[2, column]: the means and standard deviations of the values that are present. The others must be 0."""
+    counts = np.maximum(present.sum(axis=0), 1)
+    means = values.sum(axis=0) / counts
+    return np.array([means, np.sqrt((np.square(values - means) * present).sum(axis=0) / counts)])
 
 
 class Baseline(Stored, frozen=True):
@@ -77,8 +83,8 @@ class Baseline(Stored, frozen=True):
         cls, preprocessor: Preprocessor, sample: Table, rows: int, sizes: list[int], labelled_outliers: int
     ) -> "Baseline":
         names = _measurements(preprocessor)
-        columns = np.ascontiguousarray(sample.select(names, slice(_most_rows(len(names)))).T)  # they come shuffled
-        summaries = {name: ColumnSummary.of(values) for name, values in zip(names, columns, strict=True)}
+        values = sample.select(names, slice(_most_rows(len(names))))  # they come shuffled
+        summaries = dict(zip(names, ColumnSummary.of_each(values), strict=True))
         return cls(rows, sizes, summaries, labelled_outliers)
 
 
@@ -179,8 +185,9 @@ def drift_notes(model: ClusterModel, baseline: Baseline, new: NewRows) -> list[N
         if levels := [(level, count) for (column, level), count in new.new_levels.most_common() if column == name]:
             rows = sum(count for _, count in levels)
             notes.append(Note("new_levels", column=name, levels=[level for level, _ in levels], rows=rows))
+    summaries = ColumnSummary.of_each(new.sample.rows)
     for at, name in enumerate(_measurements(model.preprocessor)):
-        notes += _on_values(name, new.sample.rows[:, at], baseline.columns[name])
+        notes += _on_values(name, new.sample.rows[:, at], summaries[at], baseline.columns[name])
     if new.blank:
         notes.append(Note("blank_rows", rows=new.blank))
     outliers, usual = new.outliers, 1 - (sum(baseline.sizes) - baseline.labelled_outliers) / baseline.rows
@@ -197,11 +204,10 @@ def _has_risen(share: float, before: float, rows: int, margin: float) -> bool:
     return bool(share - before > max(margin, _STANDARD_ERRORS * np.sqrt(before * (1 - before) / rows)))
 
 
-def _on_values(name: str, values: np.ndarray, before: ColumnSummary) -> list[Note]:
+def _on_values(name: str, values: np.ndarray, now: ColumnSummary, before: ColumnSummary) -> list[Note]:
     present = values[~np.isnan(values)]
     if not len(present):
         return []
-    now = ColumnSummary.of(present)
     if n_sizes := np.count_nonzero(present):
         shift = now.log_size - before.log_size
         if abs(shift) > max(np.log(_OTHER_UNIT), _STANDARD_ERRORS * before.log_deviation / np.sqrt(n_sizes)):

@@ -16,7 +16,8 @@ def membership(assigner: Assigner, found: Assigned) -> np.ndarray:
     for start in range(0, len(rows), step):
         chunk = rows[start : start + step]
         sureness[chunk] = _against_rivals(found.scaled[chunk], found.clusters[chunk], anchors, owners)
-    farness = found.squares / np.maximum(np.square(assigner.outlier_radii)[found.clusters], 1e-300)
+    with np.errstate(over="ignore"):  # a radius may be 0
+        farness = found.squares / np.maximum(np.square(assigner.outlier_radii)[found.clusters], 1e-300)
     farness = np.clip(farness, found.is_far, 1e30)
     return (sureness / (1 + 3 * farness**3)).astype(np.float32)
 

@@ -29,9 +29,11 @@ _MEASURE_WORDS = {
     *("age", "amount", "count", "counts", "days", "level", "months", "n", "num", "of", "per", "qty", "quantity"),
     *("rating", "score", "size", "stars", "total", "years"),
 }
+_TIME_WORDS = {"time", "created", "updated", "at", "ts", "date", "timestamp", "epoch"}
+_HINTS = {*_NUMBERING_WORDS, *_POSTAL_WORDS, *_SERIAL_WORDS, *_CODE_WORDS, *_CALENDAR, *_TIME_WORDS, "dob", "datetime"}
 _SAMPLE = 2000
 _MOST_LEVELS, MOST_USED_LEVELS = 60, 200  # to describe a cluster by, and to cluster on
-_WIDEST = 100  # in a wider array, only the columns at its ends may be anything but data
+_WIDEST = 100  # in a wider table, only the columns at its ends, or with telling names, may be anything but data
 
 
 def roles_of(table: Table) -> dict[str, Role]:
@@ -50,7 +52,7 @@ def roles_of(table: Table) -> dict[str, Role]:
         if np.isnan(values[:, index]).mean() > 0.5:
             roles[numeric[index]] = Role.MOSTLY_EMPTY
     for index in np.flatnonzero(whole & ~missing.all(axis=0)):
-        if not table.named and len(numeric) > _WIDEST and 0 < index < len(numeric) - 1:
+        if len(numeric) > _WIDEST and 0 < index < len(numeric) - 1 and not (table.named and _may_hint(numeric[index])):
             continue
         name, seen = numeric[index], some[~missing[:, index], index]
         words = words_of(name) if table.named else []
@@ -92,6 +94,10 @@ def has_few_levels(table: Table, name: str) -> bool:
     return 1 < len(table.categories(name)[1]) <= min(_MOST_LEVELS, max(2, len(table) // 2))
 
 
+def _may_hint(name: str) -> bool:
+    return _is_called_an_id(name) or not _HINTS.isdisjoint(words_of(name))
+
+
 def _is_called_an_id(name: str) -> bool:
     [first, *_], [*_, last] = words_of(name) or [""], subject_of(name) or [""]
     return (
@@ -107,7 +113,7 @@ def _by_name(name: str, values: np.ndarray, levels: np.ndarray) -> Role | None:
     last, low, high, rows = subject[-1], levels[0], levels[-1], len(values)
     if _is_called_an_id(name):
         return Role.ID
-    if low >= 1e9 and {"time", "created", "updated", "at", "ts", "date", "timestamp", "epoch"} & set(words):
+    if low >= 1e9 and _TIME_WORDS & set(words):
         return Role.DATE  # in seconds since 1970
     if _MEASURE_WORDS.intersection(subject):
         return None

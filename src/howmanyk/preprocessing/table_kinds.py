@@ -30,7 +30,7 @@ def are_counts(sample: np.ndarray) -> bool:
         return False
     rows = _some(sample)
     deviations = rows - rows.mean(axis=0)
-    skewness = (deviations**3).mean(axis=0) / np.maximum(deviations.std(axis=0) ** 3, 1e-300)
+    skewness = (np.square(deviations) * deviations).mean(axis=0) / np.maximum(deviations.std(axis=0) ** 3, 1e-300)
     has_one_ceiling = (ceilings >= 0.9 * ceilings.max()).mean() > 0.2
     return bool(np.median(skewness) > 0.7 and not has_one_ceiling and rows.sum(axis=0).max() < 0.3 * rows.sum())
 

@@ -54,17 +54,20 @@ def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, lea
 def _offsets(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, needed: float) -> np.ndarray:
     """The smallest segment takes the rows that it costs least to move, again and again."""
     k, centers = len(centers), centers.astype(np.float64)
-    costs = np.square(centers).sum(axis=1) - 2 * rows @ centers.T
+    costs = np.square(centers).sum(axis=1, keepdims=True) - 2 * centers @ rows.T  # [segment, row]
+    labels, lowest = costs.argmin(axis=0), costs.min(axis=0)
     offsets, spare = np.zeros(k), min(0.02 * needed, (weights.sum() / k - needed) / 2)
     for _ in range(_MOST_RAISES * k):
-        priced = costs + offsets
-        masses = np.bincount(priced.argmin(axis=1), weights, k)
+        masses = np.bincount(labels, weights, k)
         if masses[smallest := int(masses.argmin())] >= needed:
             break
-        extra = priced[:, smallest] - np.delete(priced, smallest, axis=1).min(axis=1)
+        extra = costs[smallest] + offsets[smallest] - lowest
+        extra[labels == smallest] = 0
         order = extra.argsort()
         last = extra[order[min(np.searchsorted(weights[order].cumsum(), needed + spare), len(order) - 1)]]
         if last == extra.max():
             break
         offsets[smallest] -= (last + extra[extra > last].min()) / 2
+        labels[extra <= last] = smallest
+        lowest = np.minimum(lowest, costs[smallest] + offsets[smallest])
     return offsets - offsets.min()

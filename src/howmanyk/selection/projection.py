@@ -48,13 +48,13 @@ class PrincipalAxes:
 
 def without_outliers(sample: np.ndarray) -> np.ndarray:
     """Which rows to keep: all but those that lie very far out, and in no company."""
-    rows = Float32Scaler.fit(sample).transform(sample).astype(np.float64)
-    radii = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows = Float32Scaler.fit(sample).transform(sample)
+    radii = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))
     usual = np.quantile(radii, 0.9, method="lower")
     keep = np.ones(len(rows), bool)
     far = np.flatnonzero(radii > 3 * usual)
     if usual > 0 and len(far) and len(rows) >= 2 * _SMALLEST_GROUP:
-        squares = radii[far, None] ** 2 + radii[far] ** 2 - 2 * rows[far] @ rows[far].T
+        squares = radii[far, None] ** 2 + radii[far] ** 2 - 2 * rows[far].astype(np.float64) @ rows[far].T
         near = np.maximum(2 * usual, 0.05 * radii[far, None])  # seen from very far, a wide group is still one place
         keep[far] = (squares < near**2).sum(axis=1) >= _SMALLEST_GROUP
     return keep
@@ -72,7 +72,9 @@ def fit_principal_axes(sample: np.ndarray) -> PrincipalAxes:
     count = _axes_above_noise(variances, whole, *rows.shape)
     wide = weights[:, None] * _damped(axes[:, : 2 * MOST_AXES], variances) / np.sqrt(whole / len(rows))
     axes = axes[:, :count] / np.sqrt(variances[:count].sum() / len(rows))
-    axes *= np.where(np.sum((rows @ axes) ** 3, axis=0) < 0, -1, 1)  # an axis's sign is arbitrary; fix it by the data
+    axes *= np.where(
+        np.sum(np.square(scores := rows @ axes) * scores, axis=0) < 0, -1, 1
+    )  # an axis's sign is arbitrary; fix it by the data
     axes *= weights[:, None]
     return PrincipalAxes(
         scaler=scaler,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from howmanyk.kernels.agreement import adjusted_rand
-from howmanyk.kernels.clustering import explained_variance, group_means
+from howmanyk.kernels.clustering import Centered, group_means
 from howmanyk.notes import Note
 from howmanyk.preprocessing.encoders import Numbers
 from howmanyk.preprocessing.fitting import Preprocessed
@@ -92,7 +92,7 @@ def _measures(posterior: Posterior, k: int) -> np.ndarray:
 
 def _explained(posterior: Posterior, k: int, exact: np.ndarray) -> float:
     rows = exact[posterior.prediction.geometry.kept]
-    return explained_variance(rows, np.ones(len(rows)), posterior.labels(k), k)
+    return Centered.of(rows, np.ones(len(rows))).explained_variance(posterior.labels(k), k)
 
 
 def _on_borders(clusters: np.ndarray) -> Note:

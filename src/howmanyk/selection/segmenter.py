@@ -20,7 +20,7 @@ from howmanyk.preprocessing.imputation import has_missing
 from howmanyk.sampling import systematic
 from howmanyk.selection.min_size import large_enough
 from howmanyk.selection.partition import Partition
-from howmanyk.selection.projection import MOST_AXES, Projection, fit_principal_axes, without_outliers
+from howmanyk.selection.projection import MOST_AXES, PrincipalAxes, Projection, fit_principal_axes, without_outliers
 from howmanyk.selection.rules import NearestCenter
 from howmanyk.threads import run_each
 
@@ -41,21 +41,31 @@ class Segmenter:
     weights: np.ndarray
     min_size: float | None = None  # as a share, if the caller gave one
     is_exact: bool = True  # the rows are all the table's, and none was filled in
+    axes: PrincipalAxes | None = None  # if the verdict has found them already
     threads: int = 1
     _cuts: dict[int, Partition] = field(default_factory=dict)
     _centers: dict[int, list[np.ndarray]] = field(default_factory=dict)  # [k][resample]
     _refits: dict[tuple[int, bool], np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, data: Preprocessed, min_size: float | None, context: Context) -> "Segmenter":
+    def of(
+        cls, data: Preprocessed, min_size: float | None, context: Context, axes: PrincipalAxes | None = None
+    ) -> "Segmenter":
         """From 1 up, `min_size` is a number of rows."""
         rows, weights = data.weighted_rows
         if min_size is not None and min_size >= 1:
-            min_size /= data.sample.table_rows
+            if 2 * min_size > (total := data.sample.table_rows):
+                raise InputError(f"2 segments cannot each hold {min_size:,.0f} of {total:,} rows", "min_size")
+            min_size /= total
         is_whole = len(rows) == data.sample.distinct_rows and data.sample.table_rows == len(data.values)
         is_exact = is_whole and bool(data.weights.all()) and not has_missing(data.values[rows])
         return cls(
-            rows=data.matrix(rows), weights=weights, min_size=min_size, is_exact=is_exact, threads=context.threads
+            rows=data.matrix(rows),
+            weights=weights,
+            min_size=min_size,
+            is_exact=is_exact,
+            axes=axes,
+            threads=context.threads,
         )
 
     def least(self, k: int) -> float:
@@ -109,7 +119,7 @@ class Segmenter:
         """Wide rows are cut on their leading axes, which is quicker and leaves out noise."""
         if self.rows.shape[1] <= 2 * MOST_AXES or not np.ptp(self.rows, axis=0).any():
             return Float32Scaler.fit(self.rows), None
-        axes = fit_principal_axes(self.rows)
+        axes = self.axes or fit_principal_axes(self.rows)
         return axes.scaler, axes.wide_projection
 
     @cached_property

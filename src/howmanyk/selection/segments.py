@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from howmanyk.errors import InputError
-from howmanyk.kernels.clustering import explained_variance
+from howmanyk.kernels.clustering import Centered
 from howmanyk.notes import Note
 from howmanyk.selection.candidates import MANY_COLUMNS
 from howmanyk.selection.partition import Partition
@@ -50,6 +50,8 @@ def _are_large_enough(verdict: Selection) -> bool:
 def choose_segments(verdict: Selection, ks: list[int] | None) -> Selection | None:
     """Among `ks`, or else from 2 up. None if the rows are all alike, and `ks` leaves that open."""
     segments = replace(verdict, asked=ks, labels_every_row=True)
+    if ks is None and verdict.distinct_rows == 1:
+        return None
     if ks is None and are_usable(verdict):
         return segments
     if ks is not None:
@@ -135,7 +137,7 @@ def _reasons(verdict: Selection, k: int, cuts: dict[int, Stability]) -> list[Not
     segmenter, overall = verdict.segmenter, cuts[k].overall
     labels = verdict.partition(k).label(segmenter.rows)
     reasons = [
-        Note("cut_explains", k=k, share=explained_variance(segmenter.rows, segmenter.weights, labels, k)),
+        Note("cut_explains", k=k, share=Centered.of(segmenter.rows, segmenter.weights).explained_variance(labels, k)),
         Note("cut_repeats" if overall >= REPEATS else "cut_varies", stability=overall),
     ]
     if len(cuts) > 1:

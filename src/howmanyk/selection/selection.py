@@ -49,6 +49,7 @@ class Selection:
     metric: Metric = "euclidean"
     context: Context
     resampled: dict[int, Posterior] = field(default_factory=dict)  # the verdicts on resamples, which every k shares
+    projected: list[np.ndarray] = field(default_factory=list)  # the rows that those are drawn from, and compared on
     _partitions: dict[int, Partition] = field(default_factory=dict)
     _natural: dict[int, Partition | None] = field(default_factory=dict)
 

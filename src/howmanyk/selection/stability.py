@@ -73,9 +73,11 @@ def _by_communities(selection: Selection, posterior: Posterior, communities: Com
 def _by_verdict(selection: Selection, posterior: Posterior, k: int) -> np.ndarray:
     """On the first verdict's axes, which spares a wide table most of the work."""
     geometry, segmenter, alone = posterior.prediction.geometry, selection.segmenter, Context(seed=0)
-    exact, compared = map(
-        geometry.axes.coordinates, (selection.sample[geometry.kept], segmenter.rows[segmenter.compared])
-    )
+    if not selection.projected:
+        selection.projected.extend(
+            map(geometry.axes.coordinates, (selection.sample[geometry.kept], segmenter.rows[segmenter.compared]))
+        )
+    exact, compared = selection.projected
     size = min(int(np.ceil(RESAMPLED_SHARE * len(exact))), max(_SLOW_ROWS, _SLOW_ROWS_PER_CLUSTER * posterior.k))
 
     def refit(number: int) -> np.ndarray:

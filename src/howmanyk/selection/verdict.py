@@ -95,7 +95,7 @@ def _by_verdict(
         notes=[*_on_the_search(posterior), *notes],
         sample=sample.exact,
         distinct_rows=min(sample.distinct_rows, len(sample.exact)),
-        segmenter=Segmenter.of(data, min_size, context),
+        segmenter=Segmenter.of(data, min_size, context, posterior.prediction.geometry.axes),
         posterior=posterior,
         context=context.quiet(),
     )
