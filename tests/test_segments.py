@@ -104,6 +104,11 @@ def test_rows_that_are_all_alike_are_their_own_segments(options):
     assert "No clusters" in str(result)
 
 
+@pytest.mark.parametrize("odd", [0.75, 4.0, 1e6])
+def test_no_segment_is_empty_where_the_least_size_cannot_be_had(odd):
+    assert howmanyk.estimate(np.append(np.ones(699), odd)[:, None], k=2, min_size=5).sizes == [699, 1]
+
+
 def test_a_natural_cluster_may_be_small_unless_a_size_is_given():
     rows = np.vstack([blobs(2, 600)[0], np.random.default_rng(0).normal(size=(20, 2)) + 60])
     assert howmanyk.estimate(rows, k=3).sizes == howmanyk.estimate(rows).segments.sizes == [600, 600, 20]

@@ -111,6 +111,29 @@ def test_a_file_of_sentences_is_one_column(tmp_path, has_header, is_quoted):
     assert ari(TRUTH, written.iloc[:, 1]) > 0.95
 
 
+@pytest.mark.parametrize("is_quoted", [True, False])
+@pytest.mark.parametrize(
+    ("top", "name"),
+    [
+        ("Customer survey for March 2026\n\nremarks\n", "remarks"),
+        ("Survey results\nComment\n", "Comment"),
+        ("Survey\nExported on 3 March 2026\n\nWhat did you think?\n", "What did you think?"),
+    ],
+)
+def test_titles_above_a_column_of_sentences_are_no_texts(tmp_path, top, name, is_quoted):
+    texts = [f"{text}, please" if at % 3 == 0 else text for at, text in enumerate(TEXTS)]
+    body = pd.Series(texts).to_csv(index=False, header=False) if is_quoted else "\n".join(texts)
+    (tmp_path / "t.csv").write_text(top + body)
+    result = howmanyk.estimate(tmp_path / "t.csv", embedder="tfidf")
+    assert result.columns == [name]
+    assert result.labels.tolist() == howmanyk.estimate(texts, embedder="tfidf").labels.tolist()
+
+
+def test_a_short_text_near_the_top_is_no_header(tmp_path):
+    (tmp_path / "t.csv").write_text("\n".join([TEXTS[0], "too slow", *TEXTS[1:]]))
+    assert howmanyk.estimate(tmp_path / "t.csv", embedder="tfidf").rows == len(TEXTS) + 1
+
+
 def test_streamed_texts(tmp_path):
     texts, truth = tickets(3000)
     for part in range(3):

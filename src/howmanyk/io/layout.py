@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
@@ -25,6 +26,8 @@ _MOST_FOOTNOTES = 20
 _NAMES_SEEN = 50
 _SENTENCE_WORDS = 6
 _NAME_WORDS, _NAME_LETTERS = 3, 40
+_MOST_TITLES, LINES_SEEN = 3, 30
+_NAME_OF_TEXTS = r"(text|comment|review|feedback|message|body|description|response|answer|verbatim|headline|tweet)s?"
 _FOOTNOTE = (
     r"[*†‡©]|# |\(\d+ rows?\b|(generated|exported|printed|created) (on|by|at|from)\b"
     r"|(data )?(sources?|notes?|nb|quellen?|hinweis|stand|fuente|fonte|notas?|bron|generated|exported) ?:"
@@ -78,8 +81,10 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
     first = next((at for at in records if is_data(at) and not _numbers_the_columns(head, at, records, numeric)), None)
     if first is None:  # no numbers to go by
         top = next((at for at in records if fill(at) >= 0.7), records[0])
-        if header is None and width == 1 and not names_a_column(head[top][0]) and len(head[top]) == 1:
-            header = False  # a list of texts
+        if header is not False and width == 1 and len(head[top]) == 1:
+            if (named := header_of_texts([" ".join(row) for row in head[:LINES_SEEN]])) is not None:
+                return Layout(head[named][:1], named, named + 1, 1, False, on_titles(records.index(named)))
+            header = bool(header)
         above, first = [at for at in records if at <= top], top if header is False else top + 1
     else:
         above = [at for at in records if at < first]
@@ -105,7 +110,7 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
             [first, *(at for at in above if len(head[at]) == width and (fill(at) > 0.5 or holds(at, CellKind.NUMBER)))]
         )
         notes = [Note("no_header")]
-        return Layout(None, None, start, width, False, notes + _on_skipped([at for at in above if at < start]))
+        return Layout(None, None, start, width, False, notes + on_titles(sum(at < start for at in above)))
     best = max(at for at in records if at <= first) if best is None else best
     # Incomplete rows may come between the header and the first full row of data.
     below = [at for at in above if at > best]
@@ -116,7 +121,18 @@ def find_layout(head: Rows, header: bool | None) -> Layout:
         headers = ["", *headers]
     width = max(width, len(headers))
     start = max(best, *skipped, 0) + 1
-    return Layout(headers + [""] * (width - len(headers)), best, start, width, has_row_names, _on_skipped(skipped))
+    return Layout(headers + [""] * (width - len(headers)), best, start, width, has_row_names, on_titles(len(skipped)))
+
+
+def header_of_texts(lines: list[str]) -> int | None:
+    """In the first lines of one column. Below titles, it needs a usual name, or the only gap just above it."""
+    filled = [at for at, line in enumerate(lines) if line.strip()]
+    after_gaps = [at for before, at in pairwise(filled) if at > before + 1]
+    for at in filled[: _MOST_TITLES + 1]:
+        is_heading = names_a_column(lines[at]) or lines[at].rstrip().endswith("?")
+        if re.fullmatch(_NAME_OF_TEXTS, lines[at].strip(), re.IGNORECASE) or (is_heading and after_gaps == [at]):
+            return at
+    return filled[0] if filled and names_a_column(lines[filled[0]]) else None
 
 
 def names_a_column(cell: str) -> bool:
@@ -130,8 +146,8 @@ def _ends_in_a_letter(row: list[str], column: int) -> bool:
     return not row[column][-1:].isdigit() and bool(re.search(r"\d\W*[^\W\d]+\s*$", row[column]))
 
 
-def _on_skipped(records: list[int]) -> list[Note]:
-    return [Note("skipped_titles", rows=len(records))] if records else []
+def on_titles(count: int) -> list[Note]:
+    return [Note("skipped_titles", rows=count)] if count else []
 
 
 def _without_comment_mark(row: list[str], width: int) -> list[str]:

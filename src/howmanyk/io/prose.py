@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howmanyk.io.layout import names_a_column
+from howmanyk.io.layout import LINES_SEEN, header_of_texts, names_a_column, on_titles
 from howmanyk.io.lines import cells_in, records
 from howmanyk.io.sheet import Sheet
 from howmanyk.io.spelling import CellKind, kind_of
@@ -50,13 +50,14 @@ def is_quoted_as_csv(content: memoryview) -> bool:
 def read_lines(content: memoryview, header: bool | None, notes: list[Note]) -> Sheet:
     lines = pa.array(str(content, "utf-8").replace("\r\n", "\n").replace("\r", "\n").split("\n"), pa.large_string())
     rows = np.flatnonzero(pc.utf8_length(pc.utf8_trim_whitespace(lines)).to_numpy())
-    first = lines[int(rows[0])].as_py()
-    has_header = names_a_column(first) if header is None else header
-    rows = rows[has_header:]
-    n_empty = int(rows[-1] - rows[0] + 1 - len(rows))
-    notes = [
-        *notes,
-        *([] if has_header else [Note("no_header")]),
-        *([Note("skipped_empty", rows=n_empty)] if n_empty else []),
-    ]
-    return Sheet([first] if has_header else None, [lines.take(rows)], rows, notes=notes)
+    head = lines[int(rows[0]) :][:LINES_SEEN].to_pylist()
+    named = None if header is False else header_of_texts(head)
+    named = 0 if header and named is None else named
+    if named is None:
+        notes = [*notes, Note("no_header")]
+    else:
+        is_below = rows > rows[0] + named
+        notes, rows = [*notes, *on_titles(int((~is_below).sum()) - 1)], rows[is_below]
+    n_empty = int(rows[-1] - rows[0] + 1 - len(rows)) if len(rows) else 0
+    notes += [Note("skipped_empty", rows=n_empty)] if n_empty else []
+    return Sheet(None if named is None else [head[named]], [lines.take(rows)], rows, notes=notes)

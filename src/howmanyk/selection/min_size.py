@@ -38,7 +38,10 @@ def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, lea
         counted[(masses < _FRAGMENT * needed)[labels]] = 0
         if masses.min() >= _FRAGMENT * needed or refit == _MOST_REFITS or np.count_nonzero(counted) < 2 * k:
             break
-        centers = walk(pack(rows[counted > 0], counted[counted > 0]), [1, k], QUICK, refit).centers_at(1)
+        refitted = walk(pack(rows[counted > 0], counted[counted > 0]), [1, k], QUICK, refit).centers_at(1)
+        if len(np.unique(refitted, axis=0)) < k:  # without the fragments, too few distinct rows are left
+            break
+        centers = refitted
 
     best, best_size = Cells(centers), masses.min()
     for _ in range(steps):
