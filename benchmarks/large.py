@@ -71,13 +71,13 @@ def read_only(folder):
     return sum(len(pq.read_table(path)) for path in sorted(folder.iterdir()))
 
 
-def run_command(folder, target):
+def run_command(source, target, *options):
     import contextlib
     import io
     import json
 
     with contextlib.redirect_stdout(io.StringIO()) as output:
-        command([str(folder), "--json", "--labels", str(target)])
+        command([str(source), "--json", "--labels", str(target), *options])
     return json.loads(output.getvalue())["k"]
 
 
@@ -94,8 +94,10 @@ def on_disk(targets, folder, rows):
     reading = timed(partial(read_only, source), 10)[0]
     seconds, local = timed(partial(howmanyk.estimate, source), 10)
     row(f"{rows:,} x 16 in Parquet: time over reading, labels in memory", "", f"{seconds / reading:.1f}")
+    seconds = alone(run_command, source, folder / "labels.parquet", "--labels-only")[0]
+    row("the same with `--labels-only` written", "3", targets.at_most(seconds / reading, 3, 1))
     seconds, k, peak = alone(run_command, source, folder / "out.parquet")
-    row("the same with every column and the labels written", "4", targets.at_most(seconds / reading, 4, 1))
+    row("the same with every column and the labels written", "", f"{seconds / reading:.1f}")
     row("its k", "8", targets.equal(k, 8))
     row("its peak memory, MB", "1024", targets.at_most(peak, 1024, 0))
     times = []
@@ -107,10 +109,18 @@ def on_disk(targets, folder, rows):
             seconds, result = timed(partial(howmanyk.estimate, frame))
             times.append(seconds)
             labels = result.labels.partitions[0].compute()
+            if workers == 2:
+                flags = ("--labels-only", "--scheduler", cluster.scheduler_address)
+                few, every = (
+                    alone(run_command, files, folder / f"parts{at}.parquet", *flags)[2]
+                    for at, files in enumerate([source / "00*.parquet", source])
+                )
     row("on Dask: k", "8", targets.equal(result.k, 8))
     error = 1 - adjusted_rand_score(labels, local.labels[: len(labels)])
     row("1 - ARI against the local run, first partition", "0.01", targets.at_most(error, 0.01))
     row("two workers vs one", "1.6x", targets.at_least(times[0] / times[1], 1.6))
+    row("`--scheduler --labels`: the client's peak memory for 10,000,000 rows, MB", "", f"{few:.0f}")
+    row("the same for all the rows", f"{1.1 * few:.0f}", targets.at_most(every, 1.1 * few, 0))
 
 
 def main():

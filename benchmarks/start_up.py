@@ -27,7 +27,7 @@ def main():
         for what, ours, peer, theirs, target in [
             ("`howmanyk --help`", seconds("-m", "howmanyk", "--help"), "numpy", numpy, 2),
             ("`import howmanyk`", seconds("-c", "import howmanyk"), "numpy", numpy, 2),
-            ("penguins, first run", seconds("-m", "howmanyk", PENGUINS, budget=1e-9), "sklearn.cluster", sklearn, 10),
+            ("penguins, first run", seconds("-m", "howmanyk", PENGUINS, budget=1e-9), "sklearn.cluster", sklearn, 5),
             ("penguins, warm", seconds("-m", "howmanyk", PENGUINS), "sklearn.cluster", sklearn, 1),
         ]:
             row(what, f"{ours:.2f}", f"`import {peer}`", target, targets.at_most(ours / theirs, target, 2))

@@ -12,7 +12,7 @@ from timing import Targets, data, header, row, timed
 import howmanyk
 
 KS = range(1, 21)
-SHAPES = [(300, 4), (10_000, 2), (10_000, 32), (200_000, 16), (20_000, 384)]
+SHAPES = [(300, 4), (10_000, 2), (10_000, 32), (8000, 200), (200_000, 16), (20_000, 384)]
 
 
 def scikit_learn(X, starts):
@@ -33,7 +33,7 @@ def main():
     targets = Targets()
     howmanyk.sweep(data("blobs", 9000, 4)).score("silhouette")  # compile
     header("data", "ms", "vs scikit-learn (10x)", "vs faiss (2x)", "mean SSE ratio (1.002)", "worst (1.02)")
-    for rows, columns in SHAPES[: 3 if parser.parse_args().quick else None]:
+    for rows, columns in SHAPES[: 4 if parser.parse_args().quick else None]:
         for kind in ("blobs", "noise"):
             X = data(kind, rows, columns)
             ours, s = timed(partial(howmanyk.sweep, X, KS))

@@ -39,11 +39,12 @@ def data(kind, rows, columns, seed=2027):
     return np.random.default_rng(seed).normal(size=(rows, columns))
 
 
-def usual_loop(X):
+def usual_loop(X, scored_rows=None):
     from sklearn.cluster import KMeans
     from sklearn.metrics import silhouette_score
 
-    return [silhouette_score(X, KMeans(k, random_state=0).fit_predict(X)) for k in range(2, 21)]
+    labelings = (KMeans(k, random_state=0).fit_predict(X) for k in range(2, 21))
+    return [silhouette_score(X, labels, sample_size=scored_rows, random_state=0) for labels in labelings]
 
 
 class Targets:
