@@ -4,8 +4,6 @@ import re
 from itertools import islice
 from statistics import mode
 
-import clevercsv
-
 from howmanyk.errors import InputError
 from howmanyk.io.lines import QUOTED, records
 from howmanyk.io.prose import is_one_column_of_prose, is_quoted_as_csv
@@ -32,6 +30,8 @@ def separator_of(content: memoryview, named: str | None) -> str:
     lines = [re.sub(QUOTED, '"x"', record.decode().rstrip("\r\n").replace("\0", "")) for record in head] or [""]
     below_titles = lines[len(lines) // 4 :]
     sample = below_titles[: max(2, _SEEN_LETTERS * len(lines) // (1 + sum(map(len, lines))))]
+    import clevercsv  # other formats need not wait for it
+
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=_possible(lines))
     return (dialect and dialect.delimiter) or ";"
 
