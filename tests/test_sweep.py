@@ -9,6 +9,7 @@ from sklearn import metrics
 from sklearn.cluster import KMeans
 
 import howmanyk
+from howmanyk.kernels.products import product
 
 SCORES = {
     "silhouette": metrics.silhouette_score,
@@ -139,3 +140,12 @@ def test_the_input_is_neither_changed_nor_kept():
 def test_bad_input_names_its_cause(arguments, message):
     with pytest.raises(howmanyk.InputError, match=message):
         howmanyk.sweep(**{"X": np.eye(3), **arguments})
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 2), (5, 4, 3), (4001, 33, 17), (9, 12_345, 30), (130, 131, 1027)])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_product_in_pieces_is_the_product(shape, dtype):
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-3, 4, shape[:2]).astype(np.float32), rng.integers(-3, 4, shape[1:]).astype(dtype)
+    np.testing.assert_array_equal(product(a, b), a @ b, strict=True)
+    np.testing.assert_array_equal(product(a[:40], a[:40].T), a[:40] @ a[:40].T, strict=True)

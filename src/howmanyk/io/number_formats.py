@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from howmanyk.aliases import ArrowArray
 from howmanyk.errors import InputError
@@ -55,7 +55,7 @@ def style_of(cells: ArrowArray) -> Style | None:
     texts = [text for text in map(spelling.tidy, sample) if text not in spelling.MISSING]
     if texts and set(texts) <= set(spelling.TRUTHS):
         return Style(boolean=True)
-    numerals = list(filter(None, map(spelling.numeral_in, texts)))
+    numerals = list(filter(None, map(cache(spelling.numeral_in), texts)))
     abbreviated = _are_abbreviated(numerals, sample)
     unit = "" if abbreviated else _commonest([one.unit for one in numerals])
     endings = endings_of(unit, abbreviated)

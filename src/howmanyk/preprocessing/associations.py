@@ -4,6 +4,8 @@ from statistics import NormalDist
 
 import numpy as np
 
+from howmanyk.kernels.products import product
+
 _LEAST_EFFECT = 0.01  # chi-squared over the rows; in a long table, less is significant but of no use
 
 
@@ -18,7 +20,7 @@ def chi_squared(codes: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
     starts, size = np.cumsum(n_levels) - n_levels, codes.shape[1]
     owner = np.repeat(np.arange(len(codes)), n_levels)
     indicators = (codes[owner] == (np.arange(len(owner)) - starts[owner])[:, None]).astype(np.float32)
-    seen = indicators @ indicators.T
+    seen = product(indicators, indicators.T)
     margins = np.add.reduceat(seen, starts, axis=1)  # [level, column], among the rows that have both columns
     totals = np.add.reduceat(margins, starts, axis=0)
     expected = margins[:, owner] * margins[:, owner].T / np.maximum(totals, 1)[np.ix_(owner, owner)]

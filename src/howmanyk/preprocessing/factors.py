@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from howmanyk.kernels.products import product
 from howmanyk.preprocessing.encoders.categories import Categories
 from howmanyk.preprocessing.encoders.periodic import on_circle
 from howmanyk.preprocessing.word_scales import WordScale
@@ -72,7 +73,7 @@ def _shared_axes(blocks: list[np.ndarray], measurements: np.ndarray) -> np.ndarr
 
     def between_columns(parts: list[np.ndarray]) -> np.ndarray:
         X = np.hstack(parts)
-        return (X.T @ X).astype(np.float64) * (owner[:, None] != owner) / len(X)
+        return product(X.T, X).astype(np.float64) * (owner[:, None] != owner) / len(X)
 
     rng = np.random.default_rng(0)  # the threshold belongs to the data, and must not move with the seed
     shuffled = [between_columns([rng.permutation(part) for part in parts]) for _ in range(_SHUFFLES)]

@@ -5,6 +5,8 @@ A column's mean would put such rows between the clusters, and one donor for many
 
 import numpy as np
 
+from howmanyk.kernels.products import product
+
 _MOST_DONORS = 1024
 _MOST_PAIRS = 2**27  # of a row and a donor; a long table gets fewer donors
 _CHUNK_ROWS = 1024
@@ -22,11 +24,11 @@ def _squares(rows: np.ndarray, references: np.ndarray) -> np.ndarray:
     a, b = (np.clip((part - origin) / unit, -1e6, 1e6).astype(np.float32) for part in (rows, references))
     has_a, has_b = (~np.isnan(a)).astype(np.float32), (~np.isnan(b)).astype(np.float32)
     a, b = np.nan_to_num(a), np.nan_to_num(b)
-    squares = np.hstack([a * a, -2 * a, has_a]) @ np.hstack([has_b, b, b * b]).T
+    squares = product(np.hstack([a * a, -2 * a, has_a]), np.hstack([has_b, b, b * b]).T)
     if has_b.all():
         return squares
     # One column more, at the usual difference, so that sharing few columns does not pass for being alike.
-    shared = has_a @ has_b.T
+    shared = product(has_a, has_b.T)
     return (squares + squares.sum() / max(shared.sum(), 1)) / (shared + 1)
 
 
@@ -52,7 +54,8 @@ def filled_at_random(matrix: np.ndarray, sample: np.ndarray, rng: np.random.Gene
         rows = matrix[chunk := incomplete[start : start + _CHUNK_ROWS]]
         squares = _squares(rows, donors)
         if has_missing(donors):  # a donor that lacks all that the row lacks has nothing to give
-            squares[np.isnan(rows).astype(np.float32) @ (~np.isnan(donors)).T.astype(np.float32) == 0] = np.inf
+            gifts = product(np.isnan(rows).astype(np.float32), (~np.isnan(donors)).T.astype(np.float32))
+            squares[gifts == 0] = np.inf
         neighbours = np.argpartition(squares, n_neighbours - 1, axis=1)[:, :n_neighbours]
         for _ in range(_TRIES):
             row, column = np.nonzero(np.isnan(rows))

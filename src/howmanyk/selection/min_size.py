@@ -7,6 +7,7 @@ import numpy as np
 from howmanyk.kernels.clustering import group_means
 from howmanyk.kernels.distances import nearest
 from howmanyk.kernels.points import pack
+from howmanyk.kernels.products import product
 from howmanyk.kernels.search import QUICK, walk
 
 _FRAGMENT = 0.4  # of the least size; filled up, a smaller group would be mostly rows that are not like it
@@ -57,7 +58,7 @@ def large_enough(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, lea
 def _offsets(rows: np.ndarray, weights: np.ndarray, centers: np.ndarray, needed: float) -> np.ndarray:
     """The smallest segment takes the rows that it costs least to move, again and again."""
     k, centers = len(centers), centers.astype(np.float64)
-    costs = np.square(centers).sum(axis=1, keepdims=True) - 2 * centers @ rows.T  # [segment, row]
+    costs = np.square(centers).sum(axis=1, keepdims=True) - 2 * product(centers, rows.T)  # [segment, row]
     labels, lowest = costs.argmin(axis=0), costs.min(axis=0)
     offsets, spare = np.zeros(k), min(0.02 * needed, (weights.sum() / k - needed) / 2)
     for _ in range(_MOST_RAISES * k):

@@ -4,6 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from howmanyk.kernels.products import product
 from howmanyk.preprocessing.associations import by_chance, chi_squared, quantile_bins
 
 _WIDEST = 128  # wider tables rely on their principal axes alone
@@ -34,7 +35,7 @@ def _dependence(columns: np.ndarray) -> np.ndarray:
     bins = 3 if size < 200 else 5  # so that each pair of bins expects enough rows
     tables = chi_squared(quantile_bins(columns, bins), np.full(width, bins))
     unit = columns / np.maximum(np.linalg.norm(columns, axis=1, keepdims=True), 1e-30)
-    linear = size * np.square(unit @ unit.T)
+    linear = size * np.square(product(unit, unit.T))
     strength = np.maximum(tables / by_chance((bins - 1) ** 2, width), linear / by_chance(1, width))
     np.fill_diagonal(strength, 0)
     return strength.max(axis=1)

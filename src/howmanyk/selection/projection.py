@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howmanyk.kernels.points import Float32Scaler
+from howmanyk.kernels.products import product
 from howmanyk.preprocessing.pca import randomized_axes
 from howmanyk.selection.noise_columns import column_weights
 from howmanyk.stored import Stored, check, check_shape
@@ -24,7 +25,7 @@ class Projection(Stored, frozen=True):
 
     def project(self, scaled: np.ndarray) -> np.ndarray:
         """Coordinates for rows that have been through the scaler."""
-        points = np.clip(scaled @ self.axes - self.offset, -_FARTHEST, _FARTHEST).astype(np.float32)
+        points = np.clip(product(scaled, self.axes) - self.offset, -_FARTHEST, _FARTHEST).astype(np.float32)
         if self.unit_length:
             points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
         return points
@@ -72,9 +73,8 @@ def fit_principal_axes(sample: np.ndarray) -> PrincipalAxes:
     count = _axes_above_noise(variances, whole, *rows.shape)
     wide = weights[:, None] * _damped(axes[:, : 2 * MOST_AXES], variances) / np.sqrt(whole / len(rows))
     axes = axes[:, :count] / np.sqrt(variances[:count].sum() / len(rows))
-    axes *= np.where(
-        np.sum(np.square(scores := rows @ axes) * scores, axis=0) < 0, -1, 1
-    )  # an axis's sign is arbitrary; fix it by the data
+    scores = product(rows, axes)
+    axes *= np.where(np.sum(np.square(scores) * scores, axis=0) < 0, -1, 1)  # the sign is arbitrary; fix it by the data
     axes *= weights[:, None]
     return PrincipalAxes(
         scaler=scaler,
@@ -98,7 +98,7 @@ def _eigenvectors(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if rows.shape[1] > _EXACT_COLUMNS:
         basis = randomized_axes(rows, 2 * MOST_AXES, iterations=3)
         rows = rows @ basis
-    variances, axes = np.linalg.eigh(rows.T @ rows)
+    variances, axes = np.linalg.eigh(product(rows.T, rows))
     return variances[::-1], (axes if basis is None else basis @ axes)[:, ::-1]
 
 

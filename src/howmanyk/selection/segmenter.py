@@ -14,6 +14,7 @@ from howmanyk.kernels.agreement import pairwise_adjusted_rand
 from howmanyk.kernels.distances import nearest
 from howmanyk.kernels.kmeans import kmeans
 from howmanyk.kernels.points import Float32Scaler, Points, pack
+from howmanyk.kernels.products import product
 from howmanyk.kernels.search import QUICK, walk
 from howmanyk.preprocessing.fitting import Preprocessed
 from howmanyk.preprocessing.imputation import has_missing
@@ -182,16 +183,16 @@ def _softened(points: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> n
     columns = np.ascontiguousarray(points.T, np.float32) / (unit := float(np.abs(points).max()) or 1.0)
     centers, temperature = (centers / unit).astype(np.float32), 0.0
     for _ in range(_SOFT_STEPS):
-        closeness = centers @ columns - np.square(centers).sum(axis=1, keepdims=True) / 2
+        closeness = product(centers, columns) - np.square(centers).sum(axis=1, keepdims=True) / 2
         closeness -= closeness.max(axis=0)
         if not temperature:
             temperature = max(-_SOFTNESS * float(np.median(np.sort(closeness, axis=0)[-2])), 1e-20)
         shares = np.exp(np.maximum(closeness / temperature, -50))
         shares *= (weights / shares.sum(axis=0)).astype(np.float32)
-        centers = shares @ columns.T / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
+        centers = product(shares, columns.T) / np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
     return centers.astype(np.float64) * unit
 
 
 def _cost(points: np.ndarray, weights: np.ndarray, centers: np.ndarray) -> float:
     labels, squares = nearest(pack(points), centers)
-    return float(weights @ squares) if np.bincount(labels, minlength=len(centers)).all() else np.inf
+    return float((weights * squares).sum()) if np.bincount(labels, minlength=len(centers)).all() else np.inf
