@@ -126,13 +126,13 @@ class Posterior:
 def _averaged(first: Prediction, sample: Sample, redraw: Draw, context: Context) -> np.ndarray:
     top = len(first.probabilities)
 
-    def predict(number: int) -> np.ndarray:
-        alone = Context(seed=context.seed)
-        found = Prediction.of(replace(sample, dithered=redraw(number)), alone).probabilities
+    def predict(number: int, threads: int = 1) -> np.ndarray:
+        quiet = Context(seed=context.seed, threads=threads)
+        found = Prediction.of(replace(sample, dithered=redraw(number)), quiet).probabilities
         within = np.pad(found, (0, top))[:top] * (first.probabilities > 0)
         return _normalised(within) if within.any() else first.probabilities
 
-    draws = [first.probabilities, predict(1)]
+    draws = [first.probabilities, predict(1, context.threads)]
     if np.abs(draws[0] - draws[1]).sum() / 2 > _AGREEING:
         draws += run_each(predict, range(2, _MOST_DRAWS), context.threads)
     return np.mean(draws, axis=0)
