@@ -358,3 +358,13 @@ def test_a_text_file_imports_no_other_format(tmp_path):
     code = "import sys, howmanyk; howmanyk.read(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path / "t.csv"], text=True).split()
     assert not {"pyarrow.dataset", "pyarrow.parquet", "python_calamine"} & set(loaded)
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64", "float32", "float64"])
+def test_a_wide_frame_of_one_type_is_read_as_a_mixed_one(dtype):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(50, size=(60, 120)) + np.repeat([[0], [90]], 30, axis=0)).astype(dtype)
+    frame.columns = ["twice", *map("m{}".format, range(118)), "twice"]
+    alike, mixed = howmanyk.estimate(frame), howmanyk.estimate(frame.astype({"m3": "int16"}))
+    assert (alike.columns, alike.labels.tolist()) == (mixed.columns, mixed.labels.tolist())
+    assert alike.centers[alike.labels[0]] == pytest.approx(frame[:30].mean().to_numpy())

@@ -19,6 +19,7 @@ from howmanyk.io.sheet import Sheet, check_width
 from howmanyk.io.spelling import CellKind, kind_of
 
 _JUDGED_ROWS = 9
+_WIDE = 100
 _UNNAMED_INDEX = r"__index_level_\d+__|__null_dask_index__"  # these outlive the metadata when other tools copy a file
 
 
@@ -30,11 +31,18 @@ def from_frame(frame: Any) -> Sheet:  # Any, since each library's frame is known
         frame = frame.collect()
     if isinstance(frame, Mapping) or hasattr(frame, "iloc"):
         check_width(len(frame.keys()))
+        if hasattr(frame, "iloc") and _is_one_numpy_type(frame):  # a wide frame is slow to take apart
+            return _sheet(list(map(header_of, frame)), list(map(pa.array, np.ascontiguousarray(frame.to_numpy().T))))
         pairs = list(frame.items())  # column by column, since pandas allows mixed types and repeated names
         return _sheet([header_of(name) for name, _ in pairs], [_as_column(values) for _, values in pairs])
     table = pa.table(frame)
     check_width(table.num_columns)
     return with_index(Sheet(table.column_names, list(map(_laid_out, table.columns))), saved_index(table.schema))
+
+
+def _is_one_numpy_type(frame: Any) -> bool:
+    kinds = set(frame.dtypes)
+    return frame.shape[1] >= _WIDE and len(kinds) == 1 and kinds <= set(map(np.dtype, ("i4", "i8", "f4", "f8")))
 
 
 def _laid_out(cells: ArrowArray) -> ArrowArray:

@@ -134,15 +134,16 @@ def write_json_lines(pieces: Iterator[Rows], file: IO[bytes], threads: int) -> N
 def _json_lines(rows: Rows) -> bytes:
     if rows.json_rows:
         names, added = rows.names[-rows.n_added :], map(python_values, rows.columns[-rows.n_added :])
-        return as_json_lines([_extended(row, names, own) for row, *own in zip(rows.json_rows, *added, strict=True)])
+        fields = cache(lambda *values: dict(zip(names, values, strict=True)))  # few are distinct
+        return as_json_lines(list(map(_extended, rows.json_rows, map(fields, *added))))
     keys = [f"{',' if at else '{'}{as_json(name)}:" for at, name in enumerate(rows.names)]
     return concatenated(*chain(*zip(keys, map(_json_cells, rows.columns), strict=True)), "}\n")
 
 
-def _extended(row: object, names: list[str], values: list[object]) -> object:
+def _extended(row: object, added: dict[str, object]) -> object:
     if isinstance(row, dict):
-        return row | dict(zip(names, values, strict=True))
-    return [*row, *values] if isinstance(row, list) else [row, *values]
+        return row | added
+    return [*(row if isinstance(row, list) else [row]), *added.values()]
 
 
 def _json_cells(cells: Column) -> ArrowArray:

@@ -34,7 +34,7 @@ class Counts(Encoder, frozen=True, tag="counts"):
         counts = np.maximum(values, 0, dtype=np.float32 if values.dtype == np.float32 else np.float64)
         means = _row_means(counts)
         counts *= (self.mean / np.where(means > 0, means, 1))[:, None]
-        return np.log1p(counts, out=counts)
+        return np.log1p(counts, dtype=np.float32 if 1e-20 < self.mean < 1e20 else None)  # half the memory to go through
 
     def check(self, columns: list[str], schema: Schema) -> None:
         super().check(columns, schema)
