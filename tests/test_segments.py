@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import sqlite3
+from contextlib import closing
 from itertools import combinations
 
 import numpy as np
@@ -46,7 +47,7 @@ def explained(rows, labels):
 
 
 def by_sql(frame, expression):
-    with sqlite3.connect(":memory:") as database:
+    with closing(sqlite3.connect(":memory:")) as database:
         frame.to_sql("t", database, index=False)
         return np.array([row[0] for row in database.execute(f"select {expression} from t")])
 

@@ -29,4 +29,5 @@ def compile_everything() -> Compiled:
     rows = np.random.default_rng(0).normal(size=(120, 6)) + np.repeat([[0], [3]], 60, axis=0)
     for dtype in (np.float64, np.float32):
         howmanyk.estimate(rows.astype(dtype), method="all", progress=True).to_html()
-    return Compiled(str(folder.parent))
+    # Beside the package, each of its folders has a cache of its own.
+    return Compiled(str(folder.parents[1] if folder.name == "__pycache__" else folder.parent))

@@ -52,7 +52,7 @@ def load(path: Path) -> SavedModel:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except InputError:
         raise
-    except (ValueError, RecursionError) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or is not a howmanyk model: {error}") from error
 
 
