@@ -17,9 +17,9 @@ PEOPLE = pd.DataFrame(X, columns=["a", "b"]).assign(
     salary=np.array([88888.0, 77777.0, 66666.0])[TRUTH],
     email=[f"p{row}@example.org" for row in range(300)],
     debt=np.array(["$4,321", "€4,321", "$4,321"])[TRUTH],
-    fee=["9,876", "12", "9,876"] * 100,
+    tuition=["9,876", "12", "9,876"] * 100,
 )
-HIDDEN = ["diagnosis", "salary", "email", "debt", "fee"]
+HIDDEN = ["diagnosis", "salary", "email", "debt", "tuition"]
 SECRETS = ["RARE", "88888", "88,888", "example.org", "4,321", "9,876"]
 
 
@@ -28,7 +28,7 @@ SECRETS = ["RARE", "88888", "88,888", "example.org", "4,321", "9,876"]
     [
         ["--columns", "a,b"],
         ["--exclude", ",".join(HIDDEN)],
-        ["--excl=diagnosis,email", "--exclude", "salary,debt,fee"],
+        ["--excl=diagnosis,email", "--exclude", "salary,debt,tuition"],
     ],
 )
 @pytest.mark.parametrize("source", ["t.csv", "t*.csv"])

@@ -221,3 +221,8 @@ def test_a_notebook_shows_the_same_cards():
     [cards, *_] = re.findall(r'<ul class="hmk-traits">.*?</dl>', result._repr_html_(), re.DOTALL)
     assert cards in result.to_html()
     assert "<script" not in result._repr_html_()
+
+
+def test_the_same_run_gives_the_same_page():
+    rows = np.random.default_rng(0).normal(size=(200, 3)) + np.repeat([[0], [8]], 100, axis=0)
+    assert howmanyk.estimate(rows).to_html() == howmanyk.estimate(rows).to_html()

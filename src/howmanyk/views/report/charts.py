@@ -52,7 +52,12 @@ def _chart(plot: Callable[[Axes], object], caption: str, number: int) -> Chart:
     figure.savefig(text, format="svg", facecolor="none", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     svg = text.getvalue()
     svg = re.sub(r'<style.*?</style>|<!--.*?-->| xmlns(:xlink)?="[^"]*"', "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r'( id="|href="#|url\(#)', rf"\1chart{number}-", re.sub(r"\s+", " ", svg))
+    ids: dict[str, int] = {}  # Matplotlib's are random, and repeat from chart to chart
+    svg = re.sub(
+        r'( id="|href="#|url\(#)([^")]+)',
+        lambda found: f"{found[1]}chart{number}-{ids.setdefault(found[2], len(ids))}",
+        re.sub(r"\s+", " ", svg),
+    )
     for name, colour in LIGHT._asdict().items():
         svg = svg.replace(colour.lower(), f"var(--{name})")
     return Chart(ax.get_title("left"), Markup(svg), caption)  # it holds none of the user's text
