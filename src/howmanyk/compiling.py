@@ -15,9 +15,9 @@ from howmanyk.kernels import jit
 from howmanyk.kernels.agreement import pairwise_adjusted_rand
 from howmanyk.kernels.clustering import group_sums
 from howmanyk.kernels.distances import nearest, squares_to_own
+from howmanyk.kernels.kmeans import kmeans
 from howmanyk.kernels.louvain import WeightedGraph, communities
 from howmanyk.kernels.points import Float32Scaler, pack
-from howmanyk.kernels.search import QUICK, walk
 from howmanyk.selection import hierarchies, measures
 from howmanyk.selection.graph import Graph, Tree, build_graph
 from howmanyk.selection.mixture import fit_mixtures
@@ -36,7 +36,7 @@ def _measures() -> None:
 
 
 def _kmeans() -> None:
-    walk(pack(_ROWS), [1, 2], QUICK, seed=0)
+    kmeans(_ROWS, np.ones(_SIZE), [2], np.random.default_rng(0), threads=1)
 
 
 def _mixtures() -> None:

@@ -63,4 +63,6 @@ def command() -> int:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    return main()
+    code = main()
+    gc.freeze()  # or Python would search all those objects for cycles as it exits
+    return code
