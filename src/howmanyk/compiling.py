@@ -3,6 +3,7 @@
 numba compiles one function at a time in a process. So other processes each compile a part, and leave it in the cache.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -41,6 +42,7 @@ def _kmeans() -> None:
 
 def _mixtures() -> None:
     fit_mixtures(pack(_ROWS), {1: 0 * _LABELS, 2: _LABELS}, variance_floor=0.01)
+    pairwise_adjusted_rand(_LABELS[None])  # here only to even out the shares
 
 
 def _the_rest() -> None:
@@ -48,7 +50,6 @@ def _the_rest() -> None:
     communities(
         WeightedGraph.of(np.arange(2), np.array([1, 0]), np.ones(2), 2), 1.0, np.random.default_rng(0), np.arange(2)
     )
-    pairwise_adjusted_rand(_LABELS[None])
     squares_to_own(_ROWS, _ROWS[:2], nearest(pack(_ROWS), _ROWS[:2])[0])
     for rows in (_ROWS, _ROWS.astype(np.float64)):
         group_sums(Float32Scaler.fit(rows).transform(rows).astype(rows.dtype), np.ones(_SIZE), _LABELS, 2)
@@ -68,7 +69,7 @@ def compile_first(threads: int) -> None:
     if threads < 2 or not can_start_python or not _first.acquire(blocking=False) or not jit.is_missing(measures.KERNEL):
         return
     own, *others = _SHARES[min(threads, max(_SHARES))]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
     quiet = subprocess.DEVNULL
     with ExitStack() as stack:
         helpers = []
@@ -88,5 +89,7 @@ def compile_first(threads: int) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # the compiler's objects stay, so collections find little
     for part in sys.argv[1:]:
         PARTS[part]()
+    gc.freeze()

@@ -3,6 +3,7 @@
 import gc
 import io
 import json
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -59,6 +60,7 @@ def command() -> int:
     """The installed command. It owns the process, so it may set what `main` must leave alone."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python would first wait for the compiler and the kernels
     gc.set_threshold(100_000)  # imports and the compiler make many objects that stay, so collections find little
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # idle threads spin for 2**20 cycles, not 2**28
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -5,8 +5,7 @@ users are safe; after editing a kernel in a checkout, delete the `__pycache__` f
 
 This file and `simd.py` use parts of numba that are not public, so `pyproject.toml` bounds its version.
 
-Two habits keep the first run short. A step is optimised again in each of its callers, so calls are kept shallow. A
-literal argument gets a version of its own, so constants are passed as `np.intp(0)`.
+A literal argument gets a version of its own, which lengthens the first run, so constants are passed as `np.intp(0)`.
 """
 
 import inspect
@@ -18,6 +17,8 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 
 _Function = Callable[..., Any]  # numba converts arguments and results, so Python's annotations do not bind callers
 
@@ -48,6 +49,27 @@ class _Cache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+class _StepCode(JITCodeLibrary):
+    """Each kernel optimises its own copy of a step, and turns that into machine code. So the step does neither."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps the copy for kernels, before the change below
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # LLVM emits no code for these
+        super()._finalize_final_module()
+
+
+class _StepCompiler(Compiler):
+    def compile_extra(self, function: _Function) -> CompileResult:
+        self.state.library = _StepCode(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls, and keep the result on disk."""
     compiled = numba.njit(**_OPTIONS)(function)
@@ -70,12 +92,12 @@ def is_missing(compiled: Any) -> bool:
 
 def step(function: _Function) -> _Function:
     """Compile a function that only other kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, pipeline_class=_StepCompiler, **_OPTIONS)(function)
 
 
 def inlined(function: _Function) -> _Function:
     """Compile a small function into each kernel that calls it."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, pipeline_class=_StepCompiler, forceinline=True, **_OPTIONS)(function)
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
