@@ -28,7 +28,10 @@ from timing import Targets, header, row, timed
 import howmanyk
 from howmanyk.cli import main as command
 
-quick = partial(timed, budget=0.5)
+
+def best_time(work):
+    """Of two runs at least, however slow."""
+    return min(timed(work, budget=0.3)[0] for _ in range(2))
 
 
 def frame(X):
@@ -117,12 +120,12 @@ def doors(targets, path):
         flags = ["--embedder", "tfidf"] if "embedder" in options else ["--k", "3:6"] if "k" in options else []
         for rows in sizes:
             (table := make(rows)).to_parquet(path, index=False)
-            peer, reading = quick(partial(usual, prepare, table, top))[0], quick(partial(pd.read_parquet, path))[0]
-            seconds = quick(partial(howmanyk.estimate, table, **options))[0]
+            peer, reading = best_time(partial(usual, prepare, table, top)), best_time(partial(pd.read_parquet, path))
+            seconds = best_time(partial(howmanyk.estimate, table, **options))
             ratios = [
                 peer / seconds,
-                peer / quick(partial(howmanyk.AutoCluster(**options).fit, table))[0],
-                (peer + reading) / quick(partial(run_command, path, *flags))[0],
+                peer / best_time(partial(howmanyk.AutoCluster(**options).fit, table)),
+                (peer + reading) / best_time(partial(run_command, path, *flags)),
             ]
             row(name, f"{rows:,}", f"{seconds:.2f}", *(targets.at_least(ratio, 1) for ratio in ratios))
 
@@ -146,8 +149,8 @@ def afterwards(targets):
             ),
         }
         for name, (ours, peer, theirs) in pairs.items():
-            seconds = quick(ours)[0] if name != "at(6)" else timed(ours, 1e-9)[0]  # its cut is kept
-            row(f"`{name}`", peer, f"{rows:,}", f"{seconds:.3f}", targets.at_least(quick(theirs)[0] / seconds, 1))
+            seconds = best_time(ours) if name != "at(6)" else timed(ours, 1e-9)[0]  # its cut is kept
+            row(f"`{name}`", peer, f"{rows:,}", f"{seconds:.3f}", targets.at_least(best_time(theirs) / seconds, 1))
 
 
 def main():
