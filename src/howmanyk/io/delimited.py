@@ -27,37 +27,30 @@ _MOST_LINES_BY_CHANCE = 4  # of a cell, that each hold as many separators as a r
 
 
 def read_delimited(raw: memoryview, hints: Hints) -> Sheet:
-    content, encoding, _ = text_of = decoded(raw, hints.encoding)
-    if hints.separator is None and is_one_column_of_prose(content) and not is_quoted_as_csv(content):
+    content, encoding, has_mark = decoded(raw, hints.encoding)
+    is_prose = not hints.separator and is_one_column_of_prose(content)
+    if is_prose and hints.separator is None and not is_quoted_as_csv(content):
         return read_lines(content, hints.header, on_encoding(encoding))
-    columns, layout, text = _split(*text_of, hints, None)
+    separator = separator_of(content, hints.separator, is_prose)
+    layout = layout_of(content, separator, hints.header)
+    columns, text = split(content, encoding, has_mark, separator, layout, hints.threads)
     columns, positions, notes = body_of(columns, layout)
     notes = on_encoding(text.encoding) + layout.notes + notes
     return Sheet(layout.headers, columns, positions, text, notes, separator=text.separator)
 
 
-def split(raw: memoryview, hints: Hints, layout: Layout | None = None) -> tuple[list[ArrowArray], Layout, Text]:
-    """Every row below the header. A piece of a file is given that file's layout."""
-    return _split(*decoded(raw, hints.encoding), hints, layout)
-
-
-def _split(
-    content: memoryview, encoding: str, has_mark: bool, hints: Hints, layout: Layout | None
-) -> tuple[list[ArrowArray], Layout, Text]:
-    separator = separator_of(content, hints.separator)
-    layout = layout or layout_of(content, separator, hints.header)
+def split(
+    content: memoryview, encoding: str, has_mark: bool, separator: str, layout: Layout, threads: int
+) -> tuple[list[ArrowArray], Text]:
+    """Every row below the header. A piece of a file is given that file's separator and layout."""
     offset = sum(map(len, islice(records(content, separator), layout.start)))
     quotes = positions_of('"', content[offset:])
-    columns = _even_columns(content[offset:], quotes, separator, layout.width, hints.threads)
+    columns = _even_columns(content[offset:], quotes, separator, layout.width, threads)
     even = Even(layout.start, offset, len(columns[0])) if columns else None
     columns = columns or _uneven_columns(records(content[offset:], separator), layout, separator)
     if len(quotes) and len(positions_of("\n", content[offset:-1])) + 1 != len(columns[0]):
         _check_cells_of_many_lines(columns, layout, separator)
-    return (
-        columns,
-        layout,
-        Text(content, encoding, has_mark, separator, layout.header_record, layout.has_row_names, even),
-    )
+    return columns, Text(content, encoding, has_mark, separator, layout.header_record, layout.has_row_names, even)
 
 
 def layout_of(content: memoryview, separator: str, header: bool | None) -> Layout:

@@ -6,7 +6,7 @@ from statistics import mode
 
 from howmanyk.errors import InputError
 from howmanyk.io.lines import QUOTED, records
-from howmanyk.io.prose import is_one_column_of_prose, is_quoted_as_csv
+from howmanyk.io.prose import is_quoted_as_csv
 from howmanyk.io.spelling import CellKind, kind_of
 
 _SEPARATORS = ",;\t| "
@@ -14,7 +14,7 @@ _SEEN_RECORDS, _SEEN_LETTERS, _SEEN_WORDS = 50, 4000, 60
 _NEARLY_ALL = 0.8
 
 
-def separator_of(content: memoryview, named: str | None) -> str:
+def separator_of(content: memoryview, named: str | None, is_prose: bool) -> str:
     if named:
         separator = {"tab": "\t", "\\t": "\t", "space": " "}.get(named, named)
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
@@ -22,7 +22,7 @@ def separator_of(content: memoryview, named: str | None) -> str:
         return separator
     if told := re.match(rb'"?sep=([\t !#-~])"?[^\w\r\n]*[\r\n]', content):
         return told[1].decode()
-    if is_one_column_of_prose(content):
+    if is_prose:
         return "," if is_quoted_as_csv(content) else "\t"
 
     # What a quoted cell holds says nothing about the separator.

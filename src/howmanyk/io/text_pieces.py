@@ -13,6 +13,7 @@ from howmanyk.io.delimited import layout_of, split
 from howmanyk.io.encoding import decoded, encoding_of, on_encoding
 from howmanyk.io.layout import Layout, body_of
 from howmanyk.io.lines import positions_of, quotes_enclose_cells, records
+from howmanyk.io.prose import is_one_column_of_prose
 from howmanyk.io.readers import reading
 from howmanyk.io.separator import separator_of
 from howmanyk.io.sheet import Hints, Sheet
@@ -26,7 +27,8 @@ _LONGEST_RECORD = 2**22  # where quotes are out of place
 @dataclass(frozen=True)
 class _Piece:
     file: Path
-    hints: Hints
+    encoding: str
+    separator: str
     layout: Layout
     start: int
     end: int
@@ -37,9 +39,10 @@ class _Piece:
             opened.seek(self.start)
             raw = memoryview(opened.read(self.end - self.start))
         with reading(f"counting rows from byte {self.start:,}") if self.start else nullcontext():
-            columns, layout, text = split(raw, self.hints, self.layout)
-        columns, positions, notes = body_of(columns, layout, totals, self.is_last)
-        return Sheet(layout.headers, columns, positions, text, layout.notes + notes, separator=text.separator)
+            # Pieces are read side by side, so each takes one thread.
+            columns, text = split(*decoded(raw, self.encoding), self.separator, self.layout, threads=1)
+        columns, positions, notes = body_of(columns, self.layout, totals, self.is_last)
+        return Sheet(self.layout.headers, columns, positions, text, self.layout.notes + notes, separator=text.separator)
 
     def sheets(self, totals: list[int]) -> Iterator[Sheet]:
         with reading(self.file):
@@ -55,7 +58,7 @@ def text_parts(file: Path, hints: Hints, piece_bytes: int) -> list[Part] | None:
         if encoding.startswith(("utf-16", "utf-32")) or b"\n" not in head:
             return None
         content = decoded(memoryview(head[: head.rindex(b"\n") + 1]), encoding)[0]
-        separator = separator_of(content, hints.separator)
+        separator = separator_of(content, hints.separator, not hints.separator and is_one_column_of_prose(content))
         layout = layout_of(content, separator, hints.header)
         opened.seek(0)
         least, is_told = max(piece_bytes, sum(map(len, islice(opened, layout.start + 1)))), False
@@ -65,11 +68,10 @@ def text_parts(file: Path, hints: Hints, piece_bytes: int) -> list[Part] | None:
                 encoding, is_told = encoding_of(memoryview(block), hints.encoding), True
         opened.seek(cuts[-1])
         encoding = encoding if is_told else encoding_of(memoryview(opened.read()), hints.encoding)
-    hints = replace(hints, separator=separator, encoding=encoding, threads=1)  # pieces are read side by side
     first = replace(layout, notes=on_encoding(encoding) + layout.notes)
     later = replace(layout, header_record=None, start=0, notes=[])
     pieces = [
-        _Piece(file, hints, later if start else first, start, end, end == size)
+        _Piece(file, encoding, separator, later if start else first, start, end, end == size)
         for start, end in pairwise(sorted({*cuts, size}))
     ]
     totals = totals_in_pieces(lambda at: pieces[at].read([]).columns, len(pieces))
