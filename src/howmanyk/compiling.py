@@ -42,7 +42,10 @@ def _kmeans() -> None:
 
 def _mixtures() -> None:
     fit_mixtures(pack(_ROWS), {1: 0 * _LABELS, 2: _LABELS}, variance_floor=0.01)
-    pairwise_adjusted_rand(_LABELS[None])  # here only to even out the shares
+
+
+def _agreement() -> None:
+    pairwise_adjusted_rand(_LABELS[None])
 
 
 def _the_rest() -> None:
@@ -55,11 +58,11 @@ def _the_rest() -> None:
         group_sums(Float32Scaler.fit(rows).transform(rows).astype(rows.dtype), np.ones(_SIZE), _LABELS, 2)
 
 
-PARTS = {"measures": _measures, "kmeans": _kmeans, "mixtures": _mixtures, "rest": _the_rest}
+PARTS = {"measures": _measures, "kmeans": _kmeans, "mixtures": _mixtures, "agreement": _agreement, "rest": _the_rest}
 # By the number of processes: shares of about equal time, with this process's own first.
 _SHARES = {
-    2: [["kmeans", "rest"], ["measures", "mixtures"]],
-    3: [["mixtures", "rest"], ["measures"], ["kmeans"]],
+    2: [["kmeans", "rest"], ["measures", "mixtures", "agreement"]],
+    3: [["mixtures", "agreement", "rest"], ["measures"], ["kmeans"]],
 }
 
 

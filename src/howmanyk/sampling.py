@@ -5,6 +5,11 @@ import numpy as np
 from howmanyk.threads import run_each
 
 
+def evenly(order: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` of these, at even steps."""
+    return order[np.unique(np.linspace(0, len(order) - 1, count).round().astype(np.intp))]
+
+
 def systematic(shares: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """`size` ascending indices at even steps through the running total of `shares`. A heavy row is drawn repeatedly."""
     running = np.cumsum(shares, dtype=np.float64)

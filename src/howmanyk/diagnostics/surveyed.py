@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from howmanyk.preprocessing.fitting import Preprocessed
-from howmanyk.preprocessing.mds import evenly
 from howmanyk.preprocessing.pca import randomized_axes
+from howmanyk.sampling import evenly
 from howmanyk.selection.selection import Selection
 
 _WHOLE_ROWS, _WHOLE_CELLS = 1000, 20_000

@@ -51,7 +51,7 @@ def choices_for(table: Table, types: ColumnTypes, options: Options) -> list[Chos
 
     vectors = vector_columns(table.numeric)
     rest = table.without([part for parts in vectors.values() for part in parts])
-    check_no_broken_vectors(rest, rest.names)
+    check_no_broken_vectors(rest)
     roles = roles_of(rest) if vectors or rest.others else {}
     texts = _texts(rest, roles, types, options)
     embeddings = [ColumnGroup(parts, Embedding(options.metric in ("auto", "cosine"))) for parts in vectors.values()]

@@ -45,8 +45,3 @@ def _are_squares(distances: np.ndarray) -> bool:
     first, second, third = np.random.default_rng(0).integers(len(distances), size=(3, 5000))
     detours = distances[first, third] + distances[third, second]
     return bool(np.mean(detours < 0.9 * distances[first, second]) > 0.002)
-
-
-def evenly(order: np.ndarray, count: int) -> np.ndarray:
-    """Up to `count` of these, at even steps."""
-    return order[np.unique(np.linspace(0, len(order) - 1, count).round().astype(np.intp))]

@@ -7,7 +7,8 @@ from howmanyk.errors import InputError
 from howmanyk.kernels.metrics import distances_by, spread_for
 from howmanyk.plugins import Plugin
 from howmanyk.preprocessing.imputation import filled_from_nearest, has_missing
-from howmanyk.preprocessing.mds import Placement, evenly
+from howmanyk.preprocessing.mds import Placement
+from howmanyk.sampling import evenly
 from howmanyk.stored import Stored, check, check_shape
 
 BUILT_IN = ("auto", "euclidean", "cosine", "precomputed")

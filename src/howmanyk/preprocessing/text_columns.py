@@ -32,9 +32,9 @@ def is_free_text(table: Table, name: str, role: Role) -> bool:
     return words >= _LONG_SENTENCE and len(table.block(0, 20 * _SEEN_CELLS).texts([name])[1]) > _MANY_ANSWERS
 
 
-def check_no_broken_vectors(table: Table, names: list[str]) -> None:
+def check_no_broken_vectors(table: Table) -> None:
     """Lists that could not be read as an embedding are still text here."""
-    for name in (name for name in names if name in table.others):
+    for name in (name for name in table.names if name in table.others):
         if any(map(_LIST.match, table.block(0, _SEEN_CELLS).texts([name])[1].to_pylist())):
             codes, cells = table.texts([name])
             lengths = np.array(

@@ -8,6 +8,7 @@ import numpy as np
 from howmanyk.errors import InputError
 from howmanyk.kernels.clustering import Centered
 from howmanyk.notes import Note
+from howmanyk.sampling import evenly
 from howmanyk.selection.candidates import MANY_COLUMNS
 from howmanyk.selection.partition import Partition
 from howmanyk.selection.reasons import reasons_for
@@ -96,7 +97,7 @@ def _allowed(verdict: Selection, ks: list[int] | None) -> list[int]:
     if not (fitting := [k for k in ks if k * segmenter.least(k) <= 1]):
         raise InputError(f"{counted(ks[0], 'segment')} cannot each hold {segmenter.least(ks[0]):.1%}", "min_size")
     possible = [k for k in fitting if k <= verdict.distinct_rows] or fitting[:1]
-    return sorted({possible[round(at)] for at in np.linspace(0, len(possible) - 1, _MOST_TRIED)})
+    return evenly(np.array(possible), _MOST_TRIED).tolist()
 
 
 def _faint_communities(verdict: Selection) -> Partition | None:

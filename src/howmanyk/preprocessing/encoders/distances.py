@@ -7,7 +7,8 @@ from howmanyk.io.checks import check_distances, check_finite, distances_problem
 from howmanyk.io.schema import Schema
 from howmanyk.io.table import Role, Table
 from howmanyk.preprocessing.encoders.base import Encoder
-from howmanyk.preprocessing.mds import Placement, evenly
+from howmanyk.preprocessing.mds import Placement
+from howmanyk.sampling import evenly
 
 _MOST_LANDMARKS = 600
 _FEWEST_ROWS = 4  # to take a table for distances unasked

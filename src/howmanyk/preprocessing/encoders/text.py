@@ -12,7 +12,6 @@ from howmanyk.io.schema import Schema
 from howmanyk.io.table import Table
 from howmanyk.preprocessing.embedder import Embedder
 from howmanyk.preprocessing.encoders.base import Encoder, of_unit_length
-from howmanyk.preprocessing.mds import evenly
 from howmanyk.preprocessing.words import (
     MOST_WORDS,
     counts_of,
@@ -22,6 +21,7 @@ from howmanyk.preprocessing.words import (
     repeated_terms,
     words_in,
 )
+from howmanyk.sampling import evenly
 from howmanyk.stored import check
 from howmanyk.wording import listed
 
